@@ -1,0 +1,88 @@
+"""Sentence similarity for scikit-learn.
+
+Names load on first use, so importing the package is instant and needs no extra.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+_MODULE_OF = {
+    "CrossEncoderScore": "_features.cross_encoder",
+    "LexicalMismatch": "_features.mismatch",
+    "MinMaxRatio": "_features.pos_counts",
+    "NystroemClassifier": "_predictors.nystroem",
+    "NystroemRegressor": "_predictors.nystroem",
+    "POSDifference": "_features.pos_counts",
+    "PairCosine": "_features.cosine",
+    "ParaphraseClassifier": "_predictors.supervised",
+    "PretrainedEncoder": "_encoders.pretrained",
+    "ResnikSimilarity": "_features.sense_alignment",
+    "SIFTransformer": "_encoders.sif",
+    "SimilarityRegressor": "_predictors.supervised",
+    "SpacyTokenizer": "_text.spacy_tokenizer",
+    "UnigramOverlap": "_features.overlap",
+    "VectorAlignment": "_features.vector_alignment",
+    "WordAlignment": "_features.sense_alignment",
+    "WordVectors": "_vectors.word_vectors",
+    "similarity": "_predictors.ready_made",
+}
+_SUBMODULES = ["datasets", "metrics"]
+
+__all__ = [
+    "CrossEncoderScore",
+    "LexicalMismatch",
+    "MinMaxRatio",
+    "NystroemClassifier",
+    "NystroemRegressor",
+    "POSDifference",
+    "PairCosine",
+    "ParaphraseClassifier",
+    "PretrainedEncoder",
+    "ResnikSimilarity",
+    "SIFTransformer",
+    "SimilarityRegressor",
+    "SpacyTokenizer",
+    "UnigramOverlap",
+    "VectorAlignment",
+    "WordAlignment",
+    "WordVectors",
+    "datasets",
+    "metrics",
+    "similarity",
+]
+
+if TYPE_CHECKING:
+    from sklearn_sts import datasets, metrics
+    from sklearn_sts._features.cross_encoder import CrossEncoderScore
+    from sklearn_sts._features.mismatch import LexicalMismatch
+    from sklearn_sts._features.pos_counts import MinMaxRatio
+    from sklearn_sts._predictors.nystroem import NystroemClassifier
+    from sklearn_sts._predictors.nystroem import NystroemRegressor
+    from sklearn_sts._features.pos_counts import POSDifference
+    from sklearn_sts._features.cosine import PairCosine
+    from sklearn_sts._predictors.supervised import ParaphraseClassifier
+    from sklearn_sts._encoders.pretrained import PretrainedEncoder
+    from sklearn_sts._features.sense_alignment import ResnikSimilarity
+    from sklearn_sts._encoders.sif import SIFTransformer
+    from sklearn_sts._predictors.supervised import SimilarityRegressor
+    from sklearn_sts._text.spacy_tokenizer import SpacyTokenizer
+    from sklearn_sts._features.overlap import UnigramOverlap
+    from sklearn_sts._features.vector_alignment import VectorAlignment
+    from sklearn_sts._features.sense_alignment import WordAlignment
+    from sklearn_sts._vectors.word_vectors import WordVectors
+    from sklearn_sts._predictors.ready_made import similarity
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBMODULES:
+        return importlib.import_module(f"{__name__}.{name}")
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(importlib.import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

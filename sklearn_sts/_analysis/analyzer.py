@@ -1,0 +1,105 @@
+"""Analysing a batch of texts with either tagger."""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklearn_sts._analysis.bags import Bags, make_bags
+from sklearn_sts._analysis.traits import MARK, OTHER, UNTAGGED, Traits, closed_classes, find_traits
+from sklearn_sts._core.memo import Memo
+from sklearn_sts._text.folding import Codes, fold, to_string
+from sklearn_sts._text.hashing import empty_table, hash_whole
+from sklearn_sts._text.spacy_tokenizer import load_pipeline
+from sklearn_sts._text.splitting import JOIN_CONTRACTIONS, Words, split, whole_words
+from sklearn_sts._wordnet.database import WordNet
+from sklearn_sts._wordnet.morphology import ADJECTIVE, ADVERB, NOUN, VERB
+
+LEXICON = "lexicon"
+
+_TAGS = {
+    "NOUN": NOUN,
+    "PROPN": NOUN,
+    "VERB": VERB,
+    "AUX": VERB,
+    "ADJ": ADJECTIVE,
+    "ADV": ADVERB,
+    "PUNCT": MARK,
+}
+# Both are sized in characters. Batches serve the features of a union; texts serve a search's folds.
+_BATCHES = Memo(capacity=16_000_000)
+_TAGGED_TEXTS = Memo(capacity=8_000_000)
+_ENTRY_OVERHEAD = 100
+
+
+class Analysis(NamedTuple):
+    """A batch of texts, as numbered words with their traits."""
+
+    bags: Bags
+    traits: Traits
+    spellings: Codes
+    wordnet: WordNet
+
+    @property
+    def n_pairs(self) -> int:
+        return (len(self.bags.offsets) - 1) // 2
+
+    def strings(self) -> list[str]:
+        """Return each numbered word, folded."""
+        return to_string(self.spellings).split("\0")[:-1]
+
+
+def _tag_with_spacy(texts: list[str], name: str) -> tuple[Words, NDArray[np.int8]]:
+    pipeline = load_pipeline(name)
+    tagged = {text: _TAGGED_TEXTS.get((name, text)) for text in texts}
+    new = [text for text, tokens in tagged.items() if tokens is None]
+    encodable = (text.encode(errors="replace").decode() for text in new)
+    for text, document in zip(new, pipeline.pipe(encodable), strict=True):
+        tagged[text] = [
+            (token.text, _TAGS.get(token.pos_, OTHER) if token.pos_ else UNTAGGED)
+            for token in document
+            if not token.is_space
+        ]
+        _TAGGED_TEXTS.put((name, text), tagged[text], len(text) + _ENTRY_OVERHEAD)
+    tokens = list(itertools.chain.from_iterable(tagged[text] for text in texts))
+    codes = fold([word for word, _ in tokens], strip_accents=False)
+    tags = np.array([tag for _, tag in tokens], dtype=np.int8)
+    # The same spelling under two tags counts as two words.
+    keys = hash_whole(codes, len(tokens)) + tags.astype(np.uint64)
+    return whole_words(codes, keys, np.cumsum([0, *(len(tagged[text]) for text in texts)])), tags
+
+
+class Analyzer(NamedTuple):
+    """A tagger and a WordNet."""
+
+    tagger: str
+    wordnet: WordNet
+
+    def analyse(self, texts: list[str]) -> Analysis:
+        if self.tagger == LEXICON:
+            words = split(fold(texts, strip_accents=False), len(texts), JOIN_CONTRACTIONS)
+        else:
+            words, tags = _tag_with_spacy(texts, self.tagger)
+        fields, spellings, first_tokens = make_bags(*words, empty_table(len(words.hashes)))
+        given = (
+            np.full(len(first_tokens), UNTAGGED, np.int8)
+            if self.tagger == LEXICON
+            else tags[first_tokens]
+        )
+        traits = find_traits(spellings, given, closed_classes(), self.wordnet.dictionary)
+        return Analysis(Bags(*fields), Traits(*traits), spellings, self.wordnet)
+
+    def analyse_once(self, texts: list[str]) -> Analysis:
+        """Like `analyse`, but remembered for the other features of a union."""
+        key = (self, *texts)
+        if (analysis := _BATCHES.get(key)) is None:
+            analysis = self.analyse(texts)
+            _BATCHES.put(key, analysis, sum(map(len, texts)) + 10 * _ENTRY_OVERHEAD)
+        return analysis
+
+
+def clear_caches() -> None:
+    """Forget every analysed text, as a benchmark must."""
+    _BATCHES.clear()
+    _TAGGED_TEXTS.clear()

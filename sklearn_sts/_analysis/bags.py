@@ -1,0 +1,65 @@
+"""The distinct words of a batch, and of each text in it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklearn_sts._core.jit import kernel
+from sklearn_sts._text.folding import END, Codes
+from sklearn_sts._text.hashing import Hashes, find_or_add
+
+
+class Bags(NamedTuple):
+    """Texts as numbered words.
+
+    Text t reads `sequence[sequence_offsets[t]:sequence_offsets[t + 1]]`. Its distinct words, in
+    order of first use, are `words[offsets[t]:offsets[t + 1]]`, and occur `counts` times.
+    """
+
+    sequence: NDArray[np.int32]
+    sequence_offsets: NDArray[np.int64]
+    words: NDArray[np.int32]
+    counts: NDArray[np.int32]
+    offsets: NDArray[np.int64]
+
+
+@kernel
+def make_bags(
+    codes: Codes,
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    keys: Hashes,
+    token_offsets: NDArray[np.int64],
+    table: Hashes,
+) -> tuple[tuple[NDArray[np.generic], ...], Codes, NDArray[np.int64]]:
+    """Number the tokens by key. Return the fields of `Bags`, and each word's spelling and first token."""
+    n_tokens = len(keys)
+    sequence = np.empty(n_tokens, dtype=np.int32)
+    words = np.empty(n_tokens, dtype=np.int32)
+    counts = np.empty(n_tokens, dtype=np.int32)
+    offsets = np.empty(len(token_offsets), dtype=np.int64)
+    first_tokens = np.empty(n_tokens, dtype=np.int64)
+    last_places = np.empty(n_tokens, dtype=np.int64)
+    spellings = np.empty(len(codes) + n_tokens, dtype=np.uint32)
+    offsets[0] = n_words = size = n_codes = 0
+    for text in range(len(token_offsets) - 1):
+        for token in range(token_offsets[text], token_offsets[text + 1]):
+            word = find_or_add(table, keys[token], n_words)
+            sequence[token] = word
+            if word == n_words:
+                first_tokens[word], last_places[word] = token, -1
+                n_words += 1
+                for position in range(starts[token], ends[token]):
+                    spellings[n_codes] = codes[position]
+                    n_codes += 1
+                spellings[n_codes] = END
+                n_codes += 1
+            if last_places[word] < offsets[text]:
+                last_places[word] = size
+                words[size], counts[size] = word, 0
+                size += 1
+            counts[last_places[word]] += 1
+        offsets[text + 1] = size
+    fields = (sequence, token_offsets, words[:size], counts[:size], offsets)
+    return fields, spellings[:n_codes], first_tokens[:n_words]

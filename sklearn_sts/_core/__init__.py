@@ -1,0 +1,1 @@
+"""What every part shares: input checks, the estimator base, files and threads."""

@@ -1,0 +1,22 @@
+"""Batches that need no padding."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def equal_length_batches(lengths: ArrayLike, tokens_per_batch: int) -> list[NDArray[np.intp]]:
+    """Group row numbers by length, longest first, in batches of about `tokens_per_batch`."""
+    sizes = np.asarray(lengths)
+    order = np.argsort(-sizes, kind="stable")
+    batches: list[NDArray[np.intp]] = []
+    for rows in np.split(order, np.flatnonzero(np.diff(sizes[order])) + 1) if len(order) else []:
+        n_batches = 1 + len(rows) * int(sizes[rows[0]]) // tokens_per_batch
+        batches += np.array_split(rows, min(n_batches, len(rows)))
+    return batches
+
+
+def distinct(texts: list[str]) -> tuple[list[str], NDArray[np.intp]]:
+    """Return the distinct texts in order, and each text's place among them."""
+    places: dict[str, int] = {}
+    inverse = [places.setdefault(text, len(places)) for text in texts]
+    return list(places), np.array(inverse, dtype=np.intp)

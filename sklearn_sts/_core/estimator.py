@@ -1,0 +1,97 @@
+"""The base of every estimator: stable pickles and tunable default sub-estimators."""
+
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sklearn_sts._core.persistence import FORMAT_VERSION, check_format_version
+from sklearn_sts._core.validation import check_not_empty, check_pairs
+
+
+class Estimator(BaseEstimator):
+    """A text estimator whose `cached_property` values are run-time state, never saved."""
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        import sklearn_sts
+
+        if cls.__module__.startswith("sklearn_sts._") and cls.__name__ in sklearn_sts.__all__:
+            cls.__module__ = "sklearn_sts"  # Pickles then survive a move of the private module.
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+    def _is_runtime_state(self, name: str) -> bool:
+        return isinstance(getattr(type(self), name, None), cached_property)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {key: value for key, value in vars(self).items() if not self._is_runtime_state(key)}
+        return {**state, "_format_version": FORMAT_VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        check_format_version(state.pop("_format_version"), f"This {type(self).__name__}")
+        vars(self).update(state)
+
+    def _forget_fit(self) -> None:
+        for name in list(vars(self)):
+            if name.endswith("_") or self._is_runtime_state(name):
+                delattr(self, name)
+
+    def _check_fitted(self, attribute: str) -> None:
+        # check_is_fitted builds the tags, which takes longer than encoding a sentence.
+        if attribute not in vars(self):
+            check_is_fitted(self, attribute)
+
+    def _defaults(self) -> dict[str, Any]:
+        """Return the sub-estimators that parameters left at None stand for."""
+        return {}
+
+    def _sub_estimator(self, name: str) -> Any:
+        """Return an unfitted copy of a sub-estimator, or of its default."""
+        given = getattr(self, name)
+        return self._defaults()[name] if given is None else clone(given)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Get the parameters, with those of default sub-estimators if `deep`."""
+        params: dict[str, Any] = super().get_params(deep)
+        for name, default in self._defaults().items() if deep else ():
+            if params[name] is None:
+                params |= {f"{name}__{key}": value for key, value in default.get_params().items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters; a nested name also reaches a default sub-estimator."""
+        super().set_params(**{key: value for key, value in params.items() if "__" not in key})
+        nested = {key: value for key, value in params.items() if "__" in key}
+        for name, default in self._defaults().items():
+            if getattr(self, name) is None and any(key.startswith(f"{name}__") for key in nested):
+                setattr(self, name, default)
+        super().set_params(**nested)
+        return self
+
+
+class PairEstimator(Estimator):
+    """An estimator whose rows are pairs of texts."""
+
+    def _pairs_to_fit(self, X: Any) -> list[str]:
+        texts = check_pairs(X)
+        check_not_empty(len(texts))
+        self._forget_fit()
+        if hasattr(X, "columns"):  # Columns count by position; names are only recorded.
+            validate_data(self, X, skip_check_array=True)
+        self.n_features_in_ = 2
+        return texts
+
+
+def name_array(names: list[str]) -> NDArray[np.object_]:
+    """Return feature names in the container that scikit-learn expects."""
+    return np.asarray(names, dtype=object)

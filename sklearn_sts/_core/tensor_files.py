@@ -1,0 +1,85 @@
+"""Safetensors files: named arrays and text metadata, with no pickle, opened by memory map."""
+
+import contextlib
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklearn_sts._core.files import FileVersion, StrPath, atomic_path, cache_home
+from sklearn_sts._core.persistence import FORMAT_VERSION, check_format_version
+
+Converted = TypeVar("Converted")
+
+_VERSION_KEY = "sklearn_sts_format"
+_MAX_HEADER_BYTES = 100_000_000
+_KINDS = {"F": "f", "I": "i", "U": "u"}
+
+
+def is_tensor_file(path: Path) -> bool:
+    """Tell by the first bytes: a header's length, then the start of its JSON."""
+    with path.open("rb") as file:
+        start = file.read(9)
+    return start[4:] == b"\0\0\0\0{"
+
+
+def write_tensors(arrays: Mapping[str, NDArray[Any]], path: StrPath, **metadata: str) -> None:
+    """Write the file whole or not at all."""
+    from safetensors.numpy import save_file
+
+    contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    with atomic_path(path) as temporary:
+        temporary.touch()
+        usual_mode = temporary.stat().st_mode
+        save_file(contiguous, temporary, {**metadata, _VERSION_KEY: str(FORMAT_VERSION)})
+        temporary.chmod(usual_mode)  # safetensors leaves it readable by its owner alone.
+
+
+def read_tensors(path: Path) -> tuple[dict[str, NDArray[Any]], dict[str, str]]:
+    """Return read-only arrays and the metadata. The safetensors package would copy them."""
+    try:
+        content = np.memmap(path, dtype=np.uint8, mode="r")
+        header_end = 8 + min(int.from_bytes(content[:8].tobytes(), "little"), _MAX_HEADER_BYTES)
+        header = json.loads(content[8:header_end].tobytes())
+        metadata = dict(header.pop("__metadata__", None) or {})
+        version = int(metadata.get(_VERSION_KEY, 0))
+        arrays = {}
+        for name, entry in header.items():
+            start, end = entry["data_offsets"]
+            dtype = f"<{_KINDS[entry['dtype'][0]]}{int(entry['dtype'][1:]) // 8}"
+            data = content[header_end + start : header_end + end]
+            arrays[name] = np.asarray(data).view(dtype).reshape(entry["shape"])
+    except (ValueError, KeyError, TypeError, AttributeError, IndexError) as error:
+        raise ValueError(f"{path} is damaged, cut short or of an unknown kind: {error}") from None
+    check_format_version(version, str(path))
+    return arrays, metadata
+
+
+def convert_once(
+    source: FileVersion,
+    convert: Callable[[], Converted],
+    save: Callable[[Converted, Path], None],
+    load: Callable[[Path], Converted],
+) -> Converted:
+    """Return what `convert` makes of a source file, from the cache folder after the first time."""
+    from safetensors import SafetensorError
+
+    place, version = (
+        hashlib.sha256(repr(key).encode()).hexdigest()[:16] for key in (source.path, source)
+    )
+    cached = cache_home() / "converted" / f"{place}-{version}-{FORMAT_VERSION}.safetensors"
+    with contextlib.suppress(OSError, ValueError):
+        return load(cached)
+    converted = convert()
+    # A read-only or full disk costs only the next load's time.
+    with contextlib.suppress(OSError, SafetensorError):
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        for outdated in cached.parent.glob(f"{place}-*"):
+            outdated.unlink()
+        save(converted, cached)
+        return load(cached)
+    return converted

@@ -1,0 +1,67 @@
+"""Running GIL-free kernels over chunks of texts on every core that is ours to use."""
+
+import functools
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import joblib
+import numpy as np
+from numpy.typing import NDArray
+
+Chunk = TypeVar("Chunk")
+Result = TypeVar("Result")
+
+# Small enough for a chunk's working arrays to stay in the processor's cache.
+_CHARACTERS_PER_CHUNK = 100_000
+_MAX_ROWS_PER_CHUNK = 8192
+_LENGTH_SAMPLES = 64
+
+_cpu_count = functools.cache(joblib.cpu_count)
+
+
+def available_threads() -> int:
+    """Return how many threads to start without oversubscribing a pool of workers."""
+    if threading.current_thread() is not threading.main_thread():
+        return 1
+    # joblib and Dask give each worker process its share through this variable.
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    if share.isdigit():
+        return max(1, min(int(share), _cpu_count()))
+    return 1 if multiprocessing.parent_process() else int(_cpu_count())
+
+
+def text_chunks(texts: Sequence[str], width: int = 1) -> list[slice]:
+    """Cut rows of `width` texts into slices of rows that hold a similar amount of text."""
+    n_rows = len(texts) // width
+    if n_rows <= 1:
+        return [slice(0, n_rows)]
+    sample = texts[:: (len(texts) // _LENGTH_SAMPLES) | 1]
+    row_length = 1 + width * sum(map(len, sample)) // len(sample)
+    step = min(1 + _CHARACTERS_PER_CHUNK // row_length, _MAX_ROWS_PER_CHUNK)
+    return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
+
+
+def map_chunks(
+    function: Callable[[Chunk], Result], chunks: Sequence[Chunk], *, parallel: bool = True
+) -> list[Result]:
+    """Apply `function` to each chunk, and return the results in order."""
+    n_threads = min(len(chunks), available_threads()) if parallel and len(chunks) > 1 else 1
+    if n_threads == 1:
+        return [function(chunk) for chunk in chunks]
+    # A pool per call leaves no thread behind for a later fork to lose.
+    with ThreadPoolExecutor(n_threads) as pool:
+        return list(pool.map(function, chunks))
+
+
+def map_pairs(
+    function: Callable[[list[str]], NDArray[Any]], texts: list[str], *, parallel: bool
+) -> NDArray[Any]:
+    """Apply `function` to chunks of interleaved pairs, and stack the rows that it returns."""
+    if len(texts) <= 2:
+        return function(texts)
+    chunks = [texts[2 * rows.start : 2 * rows.stop] for rows in text_chunks(texts, width=2)]
+    return np.concatenate(map_chunks(function, chunks, parallel=parallel))

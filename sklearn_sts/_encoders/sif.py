@@ -1,0 +1,243 @@
+"""Smooth inverse frequency sentence embeddings."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import check_scalar
+
+from sklearn_sts._core.threads import map_chunks, text_chunks
+from sklearn_sts._core.validation import Texts, check_choice, check_texts
+from sklearn_sts._encoders.base import Encoder
+from sklearn_sts._encoders.common_components import Moments, common_components
+from sklearn_sts._text.spacy_tokenizer import (
+    SpacyTokenizer,
+    check_pipeline_version,
+    pipeline_version,
+)
+from sklearn_sts._vectors.frequencies import (
+    DEFAULT_A,
+    Frequencies,
+    count_slots,
+    fixed_frequencies,
+    sif_weights,
+    usif_weights,
+)
+from sklearn_sts._vectors.lookup import Tokens
+from sklearn_sts._vectors.pooling import UNKNOWN_SLOTS, Floats, Pooler, remove_components
+from sklearn_sts._vectors.word_vectors import WordVectors
+
+_TEXTS_PER_BLOCK = 16_384
+
+
+def _blocks(items: Any) -> Iterator[Any]:
+    return (
+        items[start : start + _TEXTS_PER_BLOCK] for start in range(0, len(items), _TEXTS_PER_BLOCK)
+    )
+
+
+class SIFTransformer(Encoder):
+    """Encode a text as the weighted mean of its word vectors, less what all texts share.
+
+    Parameters
+    ----------
+    vectors : str, path, WordVectors or gensim KeyedVectors, default="builtin"
+        Anything that `WordVectors.load` accepts. The built-in vectors are English.
+    weighting : {"sif", "usif", "uniform"}, default="sif"
+        "sif" weights a word by ``a / (a + p(word))``. "usif" derives its own `a`, and
+        removes each component in proportion to its squared singular value.
+        "uniform" is the plain mean.
+    a : float, default=1e-3
+        Smaller values give frequent words less weight.
+    n_components : int or "auto", default="auto"
+        How many top singular vectors of the uncentred training vectors to remove. "auto"
+        removes one (five for "usif") if the texts are many and varied and share it, and
+        otherwise none.
+    frequencies : {"auto", "corpus"}, path or mapping, default="auto"
+        Where ``p(word)`` comes from. "auto" is the table's own counts, or English word
+        frequencies if it has none. "corpus" counts the training texts. A file holds
+        lines of a word and its count.
+    tokenizer : callable, default=None
+        A function from a text to its words, such as `SpacyTokenizer`. None is the table's
+        own tokeniser, which is much the fastest.
+    unknown : {"hash", "skip"}, default="hash"
+        "hash" gives each unknown word a fixed random vector, so that it matches only
+        itself. "skip" ignores it, as the published methods do.
+
+    Attributes
+    ----------
+    vectors_ : WordVectors
+        The table, which is saved with the model.
+    components_ : ndarray of shape (n_removed, n_features_out_)
+        The directions removed.
+    component_weights_ : ndarray of shape (n_removed,)
+        The share of each that is removed.
+    n_features_out_ : int
+        The length of each sentence vector.
+
+    References
+    ----------
+    Arora, Liang and Ma (2017), "A simple but tough-to-beat baseline for sentence
+    embeddings". Ethayarajh (2018), "Unsupervised random walk sentence embeddings".
+
+    Examples
+    --------
+    >>> from sklearn_sts import SIFTransformer
+    >>> encoder = SIFTransformer().fit(["A cat sleeps.", "Stocks fell today."])
+    >>> encoder.transform(["A kitten is napping."]).shape
+    (1, 256)
+    >>> encoder.transform([("A cat sleeps.", "A kitten is napping.")]).shape
+    (1, 2, 256)
+    """
+
+    def __init__(
+        self,
+        vectors: Any = "builtin",
+        *,
+        weighting: str = "sif",
+        a: float = DEFAULT_A,
+        n_components: int | str = "auto",
+        frequencies: Any = "auto",
+        tokenizer: Callable[[str], Sequence[str]] | None = None,
+        unknown: str = "hash",
+    ) -> None:
+        self.vectors = vectors
+        self.weighting = weighting
+        self.a = a
+        self.n_components = n_components
+        self.frequencies = frequencies
+        self.tokenizer = tokenizer
+        self.unknown = unknown
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from one more batch of texts, in bounded memory.
+
+        The result equals that of `fit` on all the batches. With ``frequencies="corpus"``
+        the weights do, but each batch shapes the components under the counts seen so far.
+        """
+        if self.__sklearn_is_fitted__():
+            texts = check_texts(X)
+        else:
+            texts = self._start_fit(X)
+            self._load_resources()
+        self._update_weights(texts.flat)
+        self._update_components(map(self._weighted_means, _blocks(texts.flat)), strict=False)
+        return self
+
+    def coverage(self, X: Any) -> float:
+        """Return the share of the tokens in X that the table holds."""
+        self._check_fitted("n_features_out_")
+        counts = self._count(check_texts(X).flat)
+        return float(counts[: len(self.vectors_)].sum() / counts.sum()) if counts.any() else 1.0
+
+    def _fit(self, texts: Texts, y: Any) -> None:
+        self._load_resources()
+        self._update_weights(texts.flat)
+        self._update_components(map(self._weighted_means, _blocks(texts.flat)))
+
+    def _fit_encode(self, texts: Texts, y: Any) -> Floats:
+        self._load_resources()
+        self._update_weights(texts.flat)
+        vectors = self._weighted_means(texts.flat)
+        self._update_components(_blocks(vectors))
+        remove_components(vectors, self.components_, self.component_weights_)
+        return vectors
+
+    def _load_resources(self) -> None:
+        check_choice(self.weighting, "weighting", ["sif", "usif", "uniform"])
+        check_choice(self.unknown, "unknown", ["hash", "skip"])
+        check_scalar(self.a, "a", Real, min_val=0, max_val=1e300, include_boundaries="neither")
+        if isinstance(self.n_components, str):
+            check_choice(self.n_components, "n_components", ["auto"])
+        else:
+            check_scalar(self.n_components, "n_components", Integral, min_val=0)
+        if self.tokenizer is not None and not callable(self.tokenizer):
+            raise TypeError(f"tokenizer must be callable or None, got {self.tokenizer!r}.")
+        self.vectors_ = WordVectors.load(self.vectors)
+        if isinstance(self.tokenizer, SpacyTokenizer):
+            self.tokenizer_version_ = pipeline_version(self.tokenizer.model)
+
+    def _update_weights(self, texts: list[str]) -> None:
+        counts_texts = isinstance(self.frequencies, str) and self.frequencies == "corpus"
+        if hasattr(self, "weights_") and not counts_texts:
+            return
+        if counts_texts:
+            self.counts_: NDArray[np.int64] = getattr(self, "counts_", 0) + self._count(texts)
+            frequencies = Frequencies.from_slot_counts(self.counts_)
+        elif self.weighting != "uniform":
+            frequencies = fixed_frequencies(self.frequencies, self.vectors_)
+        if self.weighting == "uniform":
+            weights = np.ones(len(self.vectors_) + UNKNOWN_SLOTS)
+        else:
+            weights = (
+                sif_weights(frequencies, self.a)
+                if self.weighting == "sif"
+                else usif_weights(frequencies)
+            )
+        self.weights_ = weights.astype(np.float32)
+        vars(self).pop("_pool", None)
+
+    def _update_components(self, blocks: Iterator[Floats], *, strict: bool = True) -> None:
+        n_features = self.vectors_.n_features
+        self.components_ = np.empty((0, n_features), dtype=np.float32)
+        self.component_weights_ = np.empty(0, dtype=np.float32)
+        if self.n_components != 0:
+            so_far = [Moments(*self.moments_)] if hasattr(self, "moments_") else []
+            self._set_moments(
+                functools.reduce(Moments.merge, map(Moments.of, blocks), *so_far), strict
+            )
+        self.n_features_out_ = n_features
+
+    def _set_moments(self, moments: Moments, strict: bool) -> None:
+        self.moments_: tuple[Any, ...] = tuple(moments)
+        self.components_, self.component_weights_ = common_components(
+            moments, self.n_components, usif=self.weighting == "usif", strict=strict
+        )
+
+    @functools.cached_property
+    def _pool(self) -> Pooler:
+        return self.vectors_._pooler(self.weights_)
+
+    def _split(self, texts: list[str]) -> list[Sequence[str]]:
+        if isinstance(self.tokenizer, SpacyTokenizer):
+            check_pipeline_version(self.tokenizer.model, self.tokenizer_version_)
+            return list(self.tokenizer.pipe(texts))
+        assert self.tokenizer is not None
+        split = [self.tokenizer(text) for text in texts]
+        if any(isinstance(words, str) for words in split):
+            raise TypeError("tokenizer must return a list of words, not a string.")
+        return [list(words) for words in split]
+
+    def _tokenize(self, texts: list[str]) -> Tokens:
+        lookup = self.vectors_._lookup
+        return (
+            lookup.tokenize(texts) if self.tokenizer is None else lookup.resolve(self._split(texts))
+        )
+
+    def _count(self, texts: list[str]) -> NDArray[np.int64]:
+        counts = np.zeros(len(self.vectors_) + UNKNOWN_SLOTS, dtype=np.int64)
+        for block in _blocks(texts):
+            counts += count_slots(self._tokenize(block), len(self.vectors_))
+        return counts
+
+    def _weighted_means(self, texts: list[str], *, remove: bool = False) -> Floats:
+        pool = self._pool
+        out = np.empty((len(texts), pool.rows.shape[1]), dtype=np.float32)
+
+        def encode(chunk: slice) -> None:
+            tokens = self._tokenize(texts[chunk])
+            if self.unknown == "skip":
+                tokens = tokens.select(tokens.ids < len(pool.rows))
+            vectors = pool(tokens, out[chunk])
+            if remove:
+                remove_components(vectors, self.components_, self.component_weights_)
+
+        # A user's tokeniser may not be thread-safe, and would hold the GIL anyway.
+        map_chunks(encode, text_chunks(texts), parallel=self.tokenizer is None)
+        return out
+
+    def _encode(self, texts: list[str]) -> Floats:
+        return self._weighted_means(texts, remove=len(self.components_) > 0)

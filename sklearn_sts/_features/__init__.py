@@ -1,0 +1,1 @@
+"""Pair features: from text pairs to named columns."""

@@ -1,0 +1,140 @@
+"""The cosine between the two texts of each pair."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
+
+from sklearn_sts._core.estimator import PairEstimator, name_array
+from sklearn_sts._core.groups import as_vector_groups, encode_flat, fit_encoder
+from sklearn_sts._core.jit import kernel
+from sklearn_sts._core.validation import check_pairs
+from sklearn_sts.metrics import pearson
+
+_TEXTS_PER_BLOCK = 32_768
+
+
+@kernel
+def _dense_cosines(pairs: NDArray[Any]) -> NDArray[np.float64]:
+    cosines = np.empty(len(pairs))
+    for row in range(len(pairs)):
+        dot = first = second = 0.0
+        for j in range(pairs.shape[2]):
+            a, b = np.float64(pairs[row, 0, j]), np.float64(pairs[row, 1, j])
+            dot, first, second = dot + a * b, first + a * a, second + b * b
+        if not np.isfinite(first + second):
+            cosines[row] = np.nan
+        elif first * second == 0:
+            cosines[row] = 0
+        else:
+            cosines[row] = min(1.0, max(-1.0, dot / np.sqrt(first * second)))
+    return cosines
+
+
+def pair_cosines(pairs: NDArray[Any]) -> NDArray[np.float64]:
+    """Return the cosine of each pair of vectors in (n, 2, d); 0 against a zero vector."""
+    dtype = np.float32 if pairs.dtype == np.float32 else np.float64
+    return _dense_cosines(np.ascontiguousarray(pairs, dtype=dtype))
+
+
+def _interleaved_cosines(vectors: Any) -> NDArray[np.float64]:
+    if not sparse.issparse(vectors):
+        return pair_cosines(vectors.reshape(-1, 2, vectors.shape[1]))
+    first, second = vectors[0::2].astype(np.float64), vectors[1::2].astype(np.float64)
+    norms = np.sqrt((first * first).sum(axis=1) * (second * second).sum(axis=1))
+    return np.asarray(np.clip((first * second).sum(axis=1) / np.where(norms, norms, 1), -1, 1))
+
+
+class PairCosine(TransformerMixin, PairEstimator):
+    """Score each pair by the cosine of its two vectors, as a last step or as a feature.
+
+    The cosine against a zero vector, such as that of an empty text, is 0.
+
+    Parameters
+    ----------
+    encoder : transformer, default=None
+        Any transformer of flat texts, dense or sparse; a clone is fitted on both sides of
+        the pairs. With None, the input is an encoder's output, of shape (n, 2, d).
+
+    Attributes
+    ----------
+    encoder_ : transformer
+        The fitted encoder, if one was given.
+
+    Examples
+    --------
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from sklearn_sts import PairCosine, SIFTransformer
+    >>> pairs = [("A cat sleeps.", "A kitten is napping."), ("A cat sleeps.", "Stocks fell.")]
+    >>> model = make_pipeline(SIFTransformer(), PairCosine()).fit(pairs)
+    >>> near, far = model.predict(pairs)
+    >>> bool(near > 0.5 > far)
+    True
+    """
+
+    def __init__(self, encoder: Any = None) -> None:
+        self.encoder = encoder
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit the encoder, if there is one. `y` is ignored."""
+        if self.encoder is None:
+            self._forget_fit()
+            self._vector_pairs(X)
+        else:
+            texts = self._pairs_to_fit(X)
+            self.encoder_ = fit_encoder(self._sub_estimator("encoder"), texts)
+        return self
+
+    @staticmethod
+    def _vector_pairs(X: Any) -> NDArray[Any]:
+        pairs = as_vector_groups(X)
+        if pairs is None or pairs.shape[1] != 2:
+            found = getattr(X if pairs is None else pairs, "shape", type(X).__name__)
+            raise ValueError(
+                f"PairCosine() takes pairs of vectors shaped (n, 2, d), got {found}. For pairs "
+                "of texts, put an encoder before it or use PairCosine(encoder=SIFTransformer())."
+            )
+        return pairs
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """Return the cosine of each pair, of shape (n,)."""
+        if self.encoder is None:
+            cosines = pair_cosines(self._vector_pairs(X))
+        else:
+            self._check_fitted("encoder_")
+            texts = check_pairs(X)
+            cosines = np.empty(len(texts) // 2)
+            for start in range(0, len(texts), _TEXTS_PER_BLOCK):
+                end = start + _TEXTS_PER_BLOCK
+                vectors = encode_flat(self.encoder_, texts[start:end])
+                cosines[start // 2 : end // 2] = _interleaved_cosines(vectors)
+        if np.isnan(cosines).any():
+            raise ValueError(
+                f"The vectors of row {np.isnan(cosines).argmax()} hold NaN or infinity."
+            )
+        return cosines
+
+    def decision_function(self, X: Any) -> NDArray[np.float64]:
+        """Return the cosines, for scorers that rank, such as ROC AUC."""
+        return self.predict(X)
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """Return the cosines as one column, of shape (n, 1)."""
+        return self.predict(X)[:, None]
+
+    def score(self, X: Any, y: Any) -> float:
+        """Return Pearson's r between the cosines and `y`."""
+        return pearson(y, self.predict(X))
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """Name the output column."""
+        return name_array(["cosine"])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = tags.input_tags.string = self.encoder is not None
+        tags.input_tags.three_d_array = self.encoder is None
+        return tags

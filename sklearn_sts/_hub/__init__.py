@@ -1,0 +1,1 @@
+"""Transformer models from the Hugging Face Hub or a folder."""

@@ -1,0 +1,1 @@
+"""Supervised predictors on text pairs."""

@@ -1,0 +1,1 @@
+"""From raw strings to words: Unicode folding, splitting and hashing."""

@@ -1,0 +1,184 @@
+"""Unicode folding: one form for every way of typing the same text.
+
+Texts become one array of code points, each tagged with its kind, and each text is closed by
+`END`. Folding a character is worked out in Python the first time it is seen, then looked up.
+"""
+
+import os
+import string
+import threading
+import unicodedata
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklearn_sts._core.jit import kernel
+
+Codes: TypeAlias = NDArray[np.uint32]
+
+# Bits 0-20 hold the code point, 21-28 its combining class, 29-31 its kind.
+POINT_MASK = (1 << 21) - 1
+_KIND_SHIFT = 29
+# A symbol, such as an ideograph or an emoji, is a word by itself.
+LETTER, DIGIT, SYMBOL, PUNCTUATION, SPACE, END, _EXPANSION, _UNSEEN = (
+    kind << _KIND_SHIFT for kind in range(8)
+)
+_CLASS_MASK = 255 << 21
+
+_PLAIN_PUNCTUATION = str.maketrans(
+    dict.fromkeys("\u2018\u2019\u201a\u201b\u2032\u02bc\u00b4", "'")
+    | dict.fromkeys("\u201c\u201d\u201e\u201f\u2033\u00ab\u00bb", '"')
+    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-")
+)
+_IDEOGRAPHS = ((0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x323AF))
+_PICTOGRAPHS = ((0x2600, 0x27BF), (0x2B00, 0x2BFF), (0x1F000, 0x1FAFF))
+_VARIATION_SELECTORS = ((0xFE00, 0xFE0F), (0xE0100, 0xE01EF))
+
+
+def _within(character: str, ranges: Sequence[tuple[int, int]]) -> bool:
+    return any(first <= ord(character) <= last for first, last in ranges)
+
+
+def is_ideograph(character: str) -> bool:
+    """Tell whether a character is a word by itself, as in Chinese."""
+    return _within(character, _IDEOGRAPHS)
+
+
+def _tagged(character: str) -> int:
+    category = unicodedata.category(character)
+    if character.isspace():
+        return SPACE | ord(" ")
+    if category[0] == "P" or character in string.punctuation:
+        return PUNCTUATION | ord(character)
+    if _within(character, _IDEOGRAPHS + _PICTOGRAPHS):
+        return SYMBOL | ord(character)
+    kind = DIGIT if category == "Nd" else LETTER
+    return kind | unicodedata.combining(character) << 21 | ord(character)
+
+
+def _is_invisible(character: str) -> bool:
+    is_control = unicodedata.category(character) in {"Cc", "Cf", "Cs", "Co"}
+    return not character.isspace() and (
+        is_control or character == "\ufffd" or _within(character, _VARIATION_SELECTORS)
+    )
+
+
+def _fold_character(character: str, strip_accents: bool) -> list[int]:
+    folded = unicodedata.normalize("NFD", character).translate(_PLAIN_PUNCTUATION)
+    folded = unicodedata.normalize("NFKD", folded).casefold().upper().casefold()
+    folded = unicodedata.normalize("NFKD", folded).translate(_PLAIN_PUNCTUATION)
+    return [
+        _tagged(part)
+        for part in folded
+        if not _is_invisible(part) and not (strip_accents and unicodedata.category(part) == "Mn")
+    ]
+
+
+@kernel
+def _fold_codes(points: Codes, table: Codes, expansions: Codes, codes: Codes) -> int:
+    """Fill `codes` and return its length; -1 if a character is unseen, -2 if it is too short."""
+    size = 0
+    for position in range(len(points)):
+        entry = table[points[np.uint64(position)]] ^ np.uint32(_UNSEEN)
+        if entry < _EXPANSION:
+            codes[np.uint64(size)] = entry
+            size += 1
+            continue
+        if entry == _UNSEEN:
+            return -1
+        first = entry & POINT_MASK
+        count = (entry & _CLASS_MASK) >> 21
+        if size + count + len(points) - position > len(codes):
+            return -2
+        for part in range(first, first + count):
+            code = expansions[part]
+            # Accents go in canonical order, however they were typed.
+            place = size
+            while (
+                code & _CLASS_MASK
+                and place > max(0, size - 30)
+                and codes[place - 1] & _CLASS_MASK > code & _CLASS_MASK
+            ):
+                codes[place] = codes[place - 1]
+                place -= 1
+            codes[place] = code
+            size += 1
+    return size
+
+
+def code_points(text: str) -> Codes:
+    """Return the untagged code points of a string."""
+    return np.frombuffer(text.encode("utf-32", "surrogatepass"), np.uint32, offset=4)
+
+
+class _Folder:
+    def __init__(self, strip_accents: bool) -> None:
+        self._strip_accents = strip_accents
+        # Entries are stored XOR _UNSEEN, so that untouched zero pages mean "unseen".
+        self._table = np.zeros(0x110000, dtype=np.uint32)
+        self._expansions = np.zeros(1 << 18, dtype=np.uint32)
+        self._n_expansions = 0
+        self._table[0] = END ^ _UNSEEN
+        self.reset_lock()
+        self._learn(np.arange(128, dtype=np.uint32))
+
+    def reset_lock(self) -> None:
+        self._lock = threading.Lock()
+
+    def _learn(self, points: Codes) -> None:
+        with self._lock:
+            for point in np.unique(points[self._table[points] == 0]).tolist():
+                parts = _fold_character(chr(point), self._strip_accents)
+                if len(parts) == 1 and not parts[0] & _CLASS_MASK:
+                    entry = parts[0]
+                else:
+                    first = self._n_expansions
+                    self._expansions[first : first + len(parts)] = parts
+                    self._n_expansions += len(parts)
+                    entry = _EXPANSION | len(parts) << 21 | first
+                self._table[point] = entry ^ _UNSEEN
+
+    def __call__(self, joined: str) -> Codes:
+        points = code_points(joined)
+        capacity = len(points) + len(points) // 4 + 1
+        while True:
+            codes = np.empty(capacity, dtype=np.uint32)
+            size = _fold_codes(points, self._table, self._expansions, codes)
+            if size >= 0:
+                return codes[:size]
+            if size == -1:
+                self._learn(points)
+            else:
+                capacity *= 3
+
+
+_FOLDERS = {False: _Folder(strip_accents=False), True: _Folder(strip_accents=True)}
+if hasattr(os, "register_at_fork"):
+    for _folder in _FOLDERS.values():
+        os.register_at_fork(after_in_child=_folder.reset_lock)
+
+
+def fold_joined(joined: str, *, strip_accents: bool) -> Codes:
+    """Fold texts that are each closed by a NUL character."""
+    return _FOLDERS[strip_accents](joined)
+
+
+def fold(texts: Sequence[str], *, strip_accents: bool) -> Codes:
+    """Fold texts into one array of tagged code points."""
+    joined = "\0".join([*texts, ""])
+    if joined.count("\0") != len(texts):
+        joined = "".join(text.replace("\0", "") + "\0" for text in texts)
+    return _FOLDERS[strip_accents](joined)
+
+
+def to_string(codes: Codes) -> str:
+    """Turn tagged code points back into a string."""
+    return (codes & np.uint32(POINT_MASK)).astype("<u4", copy=False).tobytes().decode("utf-32-le")
+
+
+def fold_strings(texts: Sequence[str], *, strip_accents: bool = False) -> list[str]:
+    """Fold texts for tokenisers that work on strings: composed, with single spaces."""
+    joined = unicodedata.normalize("NFC", to_string(fold(texts, strip_accents=strip_accents)))
+    return [" ".join(text.split()) for text in joined.split("\0")[:-1]]

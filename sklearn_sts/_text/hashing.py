@@ -1,0 +1,114 @@
+"""Hashes of words, and a compact table from hashes to row numbers.
+
+Vectors for unknown words are derived from these hashes, so saved models depend on them.
+"""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklearn_sts._core.jit import kernel, subroutine
+from sklearn_sts._text.folding import END, POINT_MASK, Codes, fold
+
+Hashes: TypeAlias = NDArray[np.uint64]
+
+SEED = np.uint64(0xCBF29CE484222325)
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+# A slot packs 40 bits of the hash with the row number, so that a look-up reads memory once.
+_ROW_BITS = np.uint64(24)
+MAX_ROWS = (1 << 24) - 2
+_ROW_MASK = np.uint64((1 << 24) - 1)
+
+
+@subroutine
+def extend(state: np.uint64, code: int) -> np.uint64:
+    """Add one character to a hash."""
+    return (state ^ np.uint64(code & POINT_MASK)) * _MULTIPLIER
+
+
+@subroutine
+def extend_over(state: np.uint64, codes: Codes, start: int, end: int) -> np.uint64:
+    """Add `codes[start:end]` to a hash."""
+    for position in range(start, end):
+        state = extend(state, codes[np.uint64(position)])
+    return state
+
+
+@subroutine
+def scramble(state: np.uint64) -> np.uint64:
+    """Spread a hash evenly over all 64 bits."""
+    state = (state ^ (state >> np.uint64(32))) * _MULTIPLIER
+    return state ^ (state >> np.uint64(29))
+
+
+@subroutine
+def combine(first: np.uint64, second: np.uint64) -> np.uint64:
+    """Hash two words in order."""
+    return scramble(first) + second
+
+
+@subroutine
+def _slot(table: Hashes, key: np.uint64) -> np.uint64:
+    mask = np.uint64(len(table) - 1)
+    slot = key & mask
+    while table[slot] and (table[slot] ^ key) >> _ROW_BITS:
+        slot = (slot + np.uint64(1)) & mask
+    return slot
+
+
+@subroutine
+def find(table: Hashes, state: np.uint64) -> int:
+    """Return the row stored for a hash, or -1."""
+    return np.int64(table[_slot(table, scramble(state))] & _ROW_MASK) - 1  # type: ignore[return-value]
+
+
+@subroutine
+def find_or_add(table: Hashes, state: np.uint64, row: int) -> int:
+    """Return the row stored for a hash, after storing `row` if there is none."""
+    key = scramble(state)
+    slot = _slot(table, key)
+    if not table[slot]:
+        table[slot] = (key & ~_ROW_MASK) | np.uint64(row + 1)
+    return np.int64(table[slot] & _ROW_MASK) - 1  # type: ignore[return-value]
+
+
+def empty_table(n_rows: int) -> Hashes:
+    """Allocate a table with room for `n_rows`."""
+    if n_rows > MAX_ROWS:
+        raise ValueError(f"At most {MAX_ROWS:,} words can be indexed at once, got {n_rows:,}.")
+    return np.zeros(1 << (5 * n_rows // 2).bit_length(), dtype=np.uint64)
+
+
+@kernel
+def _fill(table: Hashes, hashes: Hashes, rows: NDArray[np.int64]) -> None:
+    for row in rows:
+        find_or_add(table, hashes[row], row)
+
+
+def build_table(hashes: Hashes, rows: NDArray[np.int64] | None = None) -> Hashes:
+    """Index `rows` (all by default) by their hashes; the first of equal hashes wins."""
+    table = empty_table(len(hashes))
+    _fill(table, hashes, np.arange(len(hashes)) if rows is None else rows)
+    return table
+
+
+@kernel
+def hash_whole(codes: Codes, n_texts: int) -> Hashes:
+    """Hash each folded text as one word."""
+    hashes = np.empty(n_texts, dtype=np.uint64)
+    state, text = SEED, 0
+    for code in codes:
+        if code == END:
+            hashes[text] = state
+            state, text = SEED, text + 1
+        else:
+            state = extend(state, code)
+    return hashes
+
+
+def hash_words(words: Sequence[str], *, strip_accents: bool) -> Hashes:
+    """Hash each string as one word."""
+    return hash_whole(fold(words, strip_accents=strip_accents), len(words))

@@ -1,0 +1,55 @@
+"""The closed word classes of English."""
+
+_NEGATED_VERBS = (
+    "ain aren can couldn didn doesn don hadn hasn haven isn mustn needn shan shouldn wasn weren "
+    "won wouldn"
+).split()
+
+NEGATIONS = frozenset(
+    "no not n't never none nobody nothing nowhere neither nor cannot without non".split()
+    + [f"{verb}{ending}" for verb in _NEGATED_VERBS for ending in ("'t", "t")]
+)
+
+NUMBER_WORDS = {
+    **dict(
+        zip(
+            "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+            "fifteen sixteen seventeen eighteen nineteen twenty".split(),
+            range(21),
+            strict=True,
+        )
+    ),
+    **dict(
+        zip(
+            "thirty forty fifty sixty seventy eighty ninety".split(),
+            range(30, 100, 10),
+            strict=True,
+        )
+    ),
+    "hundred": 10**2,
+    "thousand": 10**3,
+    "million": 10**6,
+    "billion": 10**9,
+    "trillion": 10**12,
+}
+
+FUNCTION_WORDS = frozenset(
+    """
+    a an the this that these those some any each every either another both all such
+    i me my mine myself we us our ours ourselves you your yours yourself yourselves
+    he him his himself she her hers herself it its itself they them their theirs themselves
+    someone somebody something anyone anybody anything everyone everybody everything
+    who whom whose which what when where why how whoever whatever there
+    about above across after against along among amongst around as at before behind below beneath
+    beside besides between beyond by despite down during except for from in inside into near of
+    off on onto out outside over per since than through throughout to toward towards under
+    underneath until till up upon via with within
+    and or but so yet because although though if unless whether while whereas
+    can could may might must shall should will would ought
+    's 're 've 'll 'd 'm s i'm i've i'll i'd you're you've you'll you'd he's he'll he'd
+    she's she'll she'd it's it'll we're we've we'll we'd they're they've they'll they'd
+    that's there's what's who's
+    """.split()
+)
+
+AUXILIARIES = frozenset("be am is are was were been being have has had having do does did".split())

@@ -1,0 +1,1 @@
+"""Tables of word vectors: reading, storing, looking up and pooling."""

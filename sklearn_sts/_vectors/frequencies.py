@@ -1,0 +1,137 @@
+"""Token frequencies from each kind of source, and the weights that follow from them."""
+
+import functools
+import os
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklearn_sts._core.files import FileVersion
+from sklearn_sts._vectors.lookup import CONTINUATION, WORDS, Tokens
+from sklearn_sts._vectors.pooling import UNKNOWN_SLOTS, frequency_slots
+from sklearn_sts._vectors.word_vectors import WordVectors
+
+DEFAULT_A = 1e-3
+
+_WORD_AND_COUNT = re.compile(r'"?(.+?)"?\s*[\s,;]\s*"?(\d+\.?\d*(?:[eE][-+]?\d+)?)"?')
+_GROUPED_DIGITS = re.compile(r"[\s,;]\"?\d+,\d+\"?$")
+# The mean sentence length that Ethayarajh (2018) assumes.
+_USIF_SENTENCE_LENGTH = 11
+
+
+class Frequencies(NamedTuple):
+    """Probabilities by frequency slot, and those of the source's own vocabulary."""
+
+    by_slot: NDArray[np.float64]
+    of_vocabulary: NDArray[np.float64]
+
+    @classmethod
+    def from_slot_counts(cls, counts: NDArray[Any]) -> "Frequencies":
+        by_slot = counts / (counts.sum() or 1)
+        return cls(by_slot, by_slot[by_slot > 0])
+
+
+def count_slots(
+    tokens: Tokens, n_rows: int, text_counts: NDArray[Any] | None = None
+) -> NDArray[Any]:
+    """Count tokens by frequency slot, each text `text_counts` times."""
+    repeats = None if text_counts is None else np.repeat(text_counts, np.diff(tokens.offsets))
+    return np.bincount(frequency_slots(tokens.ids, n_rows), repeats, n_rows + UNKNOWN_SLOTS)
+
+
+def read_word_counts(path: Any) -> dict[str, float]:
+    """Read lines of a word and its count, with an optional header line."""
+    counts: dict[str, float] = {}
+    may_be_header = True
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        for number, line in enumerate(file, start=1):
+            if not (line := line.strip()):
+                continue
+            match = _WORD_AND_COUNT.fullmatch(line) if len(line) < 1000 else None
+            if match and not _GROUPED_DIGITS.search(line):
+                counts[match[1]] = counts.get(match[1], 0) + float(match[2])
+            elif not may_be_header or re.search(r"\d", line):
+                raise ValueError(
+                    f"{path}, line {number}: expected a word and then its count, such as "
+                    f"'cat 1200', got {line[:60]!r}."
+                )
+            may_be_header = False
+    if not counts:
+        raise ValueError(f"{path} holds no word counts.")
+    return counts
+
+
+def _from_mapping(counts: Mapping[str, float], vectors: WordVectors) -> Frequencies:
+    words = list(counts.keys())
+    values = np.array([count for _, count in counts.items()], dtype=np.float64)
+    for word, value in zip(words, values.tolist(), strict=True):
+        if not isinstance(word, str) or not 0 <= value < np.inf:
+            raise ValueError(
+                f"frequencies must map words to counts of 0 or more, got {word!r}: {value}."
+            )
+    if not values.any():
+        raise ValueError("frequencies holds no positive count.")
+    by_slot = count_slots(vectors._lookup.resolve([[word] for word in words]), len(vectors), values)
+    if vectors._table.scheme != WORDS:
+        return Frequencies.from_slot_counts(by_slot)
+    return Frequencies(by_slot / values.sum(), values[values > 0] / values.sum())
+
+
+@functools.lru_cache(maxsize=2)
+def _from_file(file: FileVersion, vectors: WordVectors) -> Frequencies:
+    return _from_mapping(read_word_counts(file.path), vectors)
+
+
+@functools.lru_cache(maxsize=2)
+def _english(vectors: WordVectors) -> Frequencies:
+    builtin = WordVectors.load("builtin")
+    assert builtin.counts is not None
+    counts = zip(builtin.words, builtin.counts, strict=True)
+    return _from_mapping(
+        {
+            word: count
+            for word, count in counts
+            if not word.startswith(CONTINUATION) and " " not in word
+        },
+        vectors,
+    )
+
+
+def fixed_frequencies(source: Any, vectors: WordVectors) -> Frequencies:
+    """Resolve every source but the training texts: "auto", a file or a mapping."""
+    if isinstance(source, str) and source == "auto":
+        if vectors.counts is None:
+            return _english(vectors)
+        return Frequencies.from_slot_counts(np.pad(vectors.counts, (0, UNKNOWN_SLOTS)))
+    if isinstance(source, str | os.PathLike) and os.path.isfile(os.path.expanduser(source)):
+        return _from_file(FileVersion.of(source), vectors)
+    if hasattr(source, "items"):
+        return _from_mapping(source, vectors)
+    raise ValueError(
+        "frequencies must be 'auto', 'corpus', an existing file or a mapping from words to "
+        f"counts, got {source!r:.200}."
+    )
+
+
+def sif_weights(frequencies: Frequencies, a: float) -> NDArray[np.float64]:
+    """Return the weights of Arora, Liang and Ma (2017)."""
+    return a / (a + frequencies.by_slot)
+
+
+def usif_weights(frequencies: Frequencies) -> NDArray[np.float64]:
+    """Return the weights of Ethayarajh (2018), which need no parameter."""
+    size = len(frequencies.of_vocabulary)
+    threshold = 1 - (1 - 1 / max(size, 1)) ** _USIF_SENTENCE_LENGTH
+    n_frequent = np.count_nonzero(frequencies.of_vocabulary > threshold)
+    if n_frequent in (0, size):
+        raise ValueError(
+            f"weighting='usif' cannot be used: the frequencies of these {size} words are too "
+            "few or too even. Pass richer frequencies, or use weighting='sif'."
+        )
+    a = (1 - n_frequent / size) / (n_frequent / 2)
+    return np.asarray(
+        a / (np.maximum(frequencies.by_slot, frequencies.of_vocabulary.min()) + a / 2)
+    )

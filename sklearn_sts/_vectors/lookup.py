@@ -1,0 +1,298 @@
+"""From texts to row numbers of a table.
+
+A token that the table lacks gets an id past the last row, made from its spelling.
+"""
+
+import collections
+import itertools
+import json
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sklearn_sts._core.jit import kernel, subroutine
+from sklearn_sts._text.folding import (
+    END,
+    POINT_MASK,
+    PUNCTUATION,
+    SYMBOL,
+    Codes,
+    code_points,
+    fold,
+    fold_joined,
+    fold_strings,
+    is_ideograph,
+)
+from sklearn_sts._text.hashing import (
+    SEED,
+    Hashes,
+    build_table,
+    extend,
+    extend_over,
+    find,
+    hash_whole,
+    hash_words,
+    scramble,
+)
+from sklearn_sts._text.splitting import JOIN_COMPOUNDS, JOIN_NOTHING, Words, split, whole_words
+
+WORDS, WORDPIECE, ACCENTED_WORDPIECE = "words", "wordpiece", "accented-wordpiece"
+CONTINUATION = "##"
+MAX_WORDPIECE_LENGTH = 100
+UNKNOWN_BITS = 24
+
+_APOSTROPHE, _HASH_SIGN, _LETTER_N, _LETTER_T = map(ord, "'#nt")
+_MIN_WORDS_PER_SCRIPT = 50
+_IDEOGRAPHS_PER_WORD = 20
+
+
+class Tokens(NamedTuple):
+    """Text t is `ids[offsets[t]:offsets[t + 1]]`."""
+
+    ids: NDArray[np.int32]
+    offsets: NDArray[np.int64]
+
+    def select(self, keep: NDArray[np.bool_]) -> "Tokens":
+        return Tokens(self.ids[keep], _offsets(keep)[self.offsets])
+
+
+class Lookup(Protocol):
+    """A table's tokeniser."""
+
+    def tokenize(self, texts: Sequence[str]) -> Tokens:
+        """Split raw texts into the table's tokens."""
+
+    def resolve(self, texts: Sequence[Sequence[str]]) -> Tokens:
+        """Look up words that another tokeniser has split."""
+
+
+@subroutine
+def _unknown_id(state: np.uint64, n_rows: int) -> int:
+    return n_rows + np.int64(scramble(state) >> np.uint64(64 - UNKNOWN_BITS))  # type: ignore[return-value]
+
+
+@subroutine
+def _add_pieces(
+    codes: Codes,
+    start: int,
+    end: int,
+    table: Hashes,
+    states: Hashes,
+    ids: NDArray[np.int32],
+    size: int,
+) -> int:
+    """Add a word's longest-first pieces and return the new size, or -1 if it has none."""
+    if end - start > MAX_WORDPIECE_LENGTH:
+        return -1
+    state = SEED
+    while start < end:
+        for length in range(end - start):
+            state = extend(state, codes[start + length])
+            states[length] = state
+        length, row = end - start, -1
+        while length > 0 and row < 0:
+            length -= 1
+            row = find(table, states[length])
+        if row < 0:
+            return -1
+        ids[size] = row
+        size += 1
+        start += length + 1
+        state = extend(extend(SEED, _HASH_SIGN), _HASH_SIGN)
+    return size
+
+
+@subroutine
+def _add_parts(
+    codes: Codes,
+    start: int,
+    end: int,
+    table: Hashes,
+    n_rows: int,
+    ids: NDArray[np.int32],
+    size: int,
+) -> int:
+    """Add the parts of a compound or contraction, and return the new size."""
+    negation = end
+    if (
+        end - start > 3
+        and codes[end - 3] == _LETTER_N
+        and codes[end - 2] & POINT_MASK == _APOSTROPHE
+        and codes[end - 1] == _LETTER_T
+    ):
+        negation = end - 3
+    while start < end:
+        stop = start + 1
+        while stop < end and (start == negation or (stop != negation and codes[stop] < SYMBOL)):
+            stop += 1
+        if codes[start] >= PUNCTUATION and codes[start] & POINT_MASK != _APOSTROPHE:
+            start += 1
+        if start < stop:
+            state = extend_over(SEED, codes, start, stop)
+            row = find(table, state)
+            ids[size] = row if row >= 0 else _unknown_id(state, n_rows)
+            size += 1
+        start = stop
+    return size
+
+
+@kernel
+def _find_rows(
+    codes: Codes,
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    hashes: Hashes,
+    word_offsets: NDArray[np.int64],
+    table: Hashes,
+    n_rows: int,
+    has_pieces: bool,
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    # A loop of its own lets the processor overlap these scattered reads.
+    rows = np.empty(len(hashes), dtype=np.int32)
+    for word in range(len(hashes)):
+        rows[word] = find(table, hashes[word])
+
+    ids = np.empty(len(codes), dtype=np.int32)
+    offsets = np.empty(len(word_offsets), dtype=np.int64)
+    states = np.empty(MAX_WORDPIECE_LENGTH, dtype=np.uint64)
+    offsets[0] = size = 0
+    for text in range(len(word_offsets) - 1):
+        for word in range(word_offsets[text], word_offsets[text + 1]):
+            if rows[word] >= 0:
+                ids[size] = rows[word]
+                size += 1
+                continue
+            start, end = starts[word], ends[word]
+            if start == end or (end - start == 1 and codes[start] >= PUNCTUATION):
+                continue
+            if not has_pieces:
+                size = _add_parts(codes, start, end, table, n_rows, ids, size)
+                continue
+            grown = _add_pieces(codes, start, end, table, states, ids, size)
+            if grown < 0:
+                ids[size] = _unknown_id(hashes[word], n_rows)
+                grown = size + 1
+            size = grown
+        offsets[text + 1] = size
+    return ids[:size], offsets
+
+
+def _script(token: str) -> str:
+    letters = (character for character in token if character.isalpha())
+    return unicodedata.name(next(letters, "a"), "?").split()[0]
+
+
+def _rows_in_lacking_scripts(words: list[str]) -> list[int]:
+    """Find tokens of scripts that a subword table can only spell out, letter by letter.
+
+    Sums of letters all point the same way, so such words are better treated as unknown.
+    """
+    scripts = {row: _script(word) for row, word in enumerate(words) if not word.isascii()}
+    n_words: dict[str, float] = collections.defaultdict(float, LATIN=np.inf)
+    for row, script in scripts.items():
+        token = words[row].removeprefix(CONTINUATION)
+        n_words[script] += 1 / _IDEOGRAPHS_PER_WORD if is_ideograph(token[0]) else len(token) > 2
+    return [row for row, script in scripts.items() if n_words[script] < _MIN_WORDS_PER_SCRIPT]
+
+
+def _offsets(lengths: ArrayLike) -> NDArray[np.int64]:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+class CompiledLookup:
+    """Whole words or WordPiece, in compiled code."""
+
+    def __init__(self, joined_words: str, n_rows: int, scheme: str) -> None:
+        self._n_rows = n_rows
+        self._has_pieces = scheme != WORDS
+        self._strip_accents = scheme == WORDPIECE
+        codes = fold_joined(joined_words, strip_accents=self._strip_accents)
+        hashes = hash_whole(codes, n_rows)
+        # Of the entries that fold alike, one that is already folded wins: "apple" over "Apple".
+        written = code_points(unicodedata.normalize("NFD", joined_words))
+        is_folded = hashes == hash_whole(np.where(written, written, np.uint32(END)), n_rows)
+        rows = np.argsort(~is_folded, kind="stable")
+        if self._has_pieces:
+            lacking = _rows_in_lacking_scripts(joined_words.split("\0"))
+            rows = rows[~np.isin(rows, lacking)]
+        self._table = build_table(hashes, rows)
+
+    def _rows(self, words: Words) -> Tokens:
+        return Tokens(*_find_rows(*words, self._table, self._n_rows, self._has_pieces))
+
+    def tokenize(self, texts: Sequence[str]) -> Tokens:
+        codes = fold(texts, strip_accents=self._strip_accents)
+        joining = JOIN_NOTHING if self._has_pieces else JOIN_COMPOUNDS
+        return self._rows(split(codes, len(texts), joining))
+
+    def resolve(self, texts: Sequence[Sequence[str]]) -> Tokens:
+        if self._has_pieces:
+            return self.tokenize([" ".join(words) for words in texts])
+        words = list(itertools.chain.from_iterable(texts))
+        codes = fold(words, strip_accents=False)
+        offsets = _offsets([len(text) for text in texts])
+        return self._rows(whole_words(codes, hash_whole(codes, len(words)), offsets))
+
+
+class HuggingFaceLookup:
+    """Any other `tokenizers` model, such as BPE or Unigram, on folded text."""
+
+    def __init__(self, definition: str, n_rows: int) -> None:
+        from tokenizers import Tokenizer
+
+        self._tokenizer = Tokenizer.from_str(definition)
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._n_rows = n_rows
+        model = json.loads(definition)["model"]
+        self._unknown = model.get(
+            "unk_id", self._tokenizer.token_to_id(model.get("unk_token") or "")
+        )
+
+    def tokenize(self, texts: Sequence[str]) -> Tokens:
+        folded = fold_strings(texts)
+        encodings = self._tokenizer.encode_batch(folded, add_special_tokens=False)
+        rows = [encoding.ids for encoding in encodings]
+        ids = np.fromiter(itertools.chain.from_iterable(rows), dtype=np.int32)
+        offsets = _offsets([len(row) for row in rows])
+        unknown = np.flatnonzero(ids == self._unknown)
+        owners = np.searchsorted(offsets, unknown, side="right") - 1
+        spellings = [
+            folded[text][slice(*encodings[text].token_to_chars(token - offsets[text]))].strip()
+            for text, token in zip(owners, unknown, strict=True)
+        ]
+        hashes = hash_words(spellings, strip_accents=False)
+        ids[unknown] = self._n_rows + (hashes >> np.uint64(64 - UNKNOWN_BITS)).astype(np.int32)
+        return Tokens(ids, offsets)
+
+    def resolve(self, texts: Sequence[Sequence[str]]) -> Tokens:
+        return self.tokenize([" ".join(words) for words in texts])
+
+
+def make_lookup(joined_words: str, n_rows: int, scheme: str) -> Lookup:
+    """Build the tokeniser for a scheme's name or a `tokenizers` definition."""
+    if scheme in (WORDS, WORDPIECE, ACCENTED_WORDPIECE):
+        return CompiledLookup(joined_words, n_rows, scheme)
+    return HuggingFaceLookup(scheme, n_rows)
+
+
+def scheme_of(definition: str) -> str:
+    """Return the compiled scheme that equals a `tokenizers` definition, or the definition."""
+    parts = json.loads(definition)
+    model, normalizer = parts["model"], parts["normalizer"] or {}
+    is_bert = (
+        model.get("type") == "WordPiece"
+        and model["continuing_subword_prefix"] == CONTINUATION
+        and model["max_input_chars_per_word"] == MAX_WORDPIECE_LENGTH
+        and normalizer.get("type") == "BertNormalizer"
+        and normalizer["handle_chinese_chars"]
+        and (parts["pre_tokenizer"] or {}).get("type") == "BertPreTokenizer"
+        and all(token["special"] for token in parts["added_tokens"])
+    )
+    if not is_bert:
+        return definition
+    strips = normalizer["lowercase" if normalizer["strip_accents"] is None else "strip_accents"]
+    return WORDPIECE if strips else ACCENTED_WORDPIECE

@@ -1,0 +1,110 @@
+"""Weighted means of table rows, with stand-in vectors for unknown tokens."""
+
+import functools
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklearn_sts._core.jit import kernel, subroutine
+from sklearn_sts._vectors.lookup import UNKNOWN_BITS, Tokens
+
+Floats: TypeAlias = NDArray[np.float32]
+
+# Unknown tokens share this many frequency slots, which follow those of the table's rows.
+UNKNOWN_SLOTS = 1 << 16
+_WINDOW_BITS = UNKNOWN_BITS // 2
+_WINDOW_MASK = (1 << _WINDOW_BITS) - 1
+
+
+@functools.cache
+def sign_pattern(n_features: int) -> Floats:
+    """Return random signs; the product of two windows of them is an unknown token's vector."""
+    # RandomState's stream is frozen for all time, as saved models need.
+    draws = np.random.RandomState(0).random_sample((_WINDOW_MASK + n_features, 2))
+    return np.ascontiguousarray(np.where(draws < 0.5, -1, 1).T, dtype=np.float32)
+
+
+def frequency_slots(ids: NDArray[np.int32], n_rows: int) -> NDArray[np.int32]:
+    """Map token ids to their places in an array of frequencies or weights."""
+    return np.where(ids < n_rows, ids, n_rows + (ids - n_rows) % UNKNOWN_SLOTS)
+
+
+@subroutine
+def _project_out(out: Floats, row: int, components: Floats, strengths: Floats) -> None:
+    for component in range(len(components)):
+        dot = np.float32(0)
+        for j in range(out.shape[1]):
+            dot += out[row, j] * components[component, j]
+        dot *= strengths[component]
+        for j in range(out.shape[1]):
+            out[row, j] -= dot * components[component, j]
+
+
+@kernel
+def remove_components(out: Floats, components: Floats, strengths: Floats) -> None:
+    """Subtract a share of each row's projection on each orthonormal component, in place."""
+    for row in range(len(out)):
+        _project_out(out, row, components, strengths)
+
+
+@kernel
+def _pool(
+    ids: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    rows: NDArray[Any],
+    factors: Floats,
+    signs: Floats,
+    out: Floats,
+) -> None:
+    n_rows, n_features = rows.shape
+    for text in range(len(out)):
+        token, end = offsets[text], offsets[text + 1]
+        share = np.float32(1 / max(end - token, 1))
+        for j in range(n_features):
+            out[text, j] = 0
+        while token < end:
+            a = np.uint64(ids[token])
+            if a >= n_rows:
+                code = np.int64(a) - n_rows
+                factor = share * factors[n_rows + code % UNKNOWN_SLOTS]
+                low, high = np.uint64(code & _WINDOW_MASK), np.uint64(code >> _WINDOW_BITS)
+                for j in range(n_features):
+                    at = np.uint64(j)
+                    out[text, j] += factor * signs[0, low + at] * signs[1, high + at]
+                token += 1
+            elif token + 2 < end and max(ids[token + 1], ids[token + 2]) < n_rows:
+                # Three rows at once overlap their cache misses and write the sum once.
+                b, c = np.uint64(ids[token + 1]), np.uint64(ids[token + 2])
+                fa, fb, fc = share * factors[a], share * factors[b], share * factors[c]
+                for j in range(n_features):
+                    out[text, j] += (
+                        fa * np.float32(rows[a, j])
+                        + fb * np.float32(rows[b, j])
+                        + fc * np.float32(rows[c, j])
+                    )
+                token += 3
+            else:
+                factor = share * factors[a]
+                for j in range(n_features):
+                    out[text, j] += factor * np.float32(rows[a, j])
+                token += 1
+
+
+class Pooler(NamedTuple):
+    """A table's stored rows, and the factor for each frequency slot."""
+
+    rows: NDArray[Any]
+    factors: Floats
+
+    def __call__(self, tokens: Tokens, out: Floats | None = None) -> Floats:
+        """Return the weighted mean of each text's tokens; a text with none gets zeros."""
+        n_features = self.rows.shape[1]
+        if out is None:
+            out = np.empty((len(tokens.offsets) - 1, n_features), dtype=np.float32)
+        _pool(*tokens, self.rows, self.factors, sign_pattern(n_features), out)
+        return out
+
+    def each(self, ids: NDArray[np.int32]) -> Floats:
+        """Return one weighted vector per token."""
+        return self(Tokens(ids, np.arange(len(ids) + 1)))

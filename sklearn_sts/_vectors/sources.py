@@ -1,0 +1,117 @@
+"""Finding a table by path or name, and converting other libraries' tables."""
+
+import importlib.util
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sklearn_sts._core.extras import require
+from sklearn_sts._core.files import BUNDLED, FileVersion, StrPath
+from sklearn_sts._core.tensor_files import convert_once, is_tensor_file, read_tensors
+from sklearn_sts._vectors.file_formats import read_vector_file
+from sklearn_sts._vectors.lookup import scheme_of
+from sklearn_sts._vectors.table import Table, make_table
+
+BUILTIN = BUNDLED / "vectors.safetensors"
+
+_MIN_BYTES_TO_CACHE = 5_000_000
+_HUB_NAME = re.compile(r"[\w-]+/[\w.-]+")
+_FILE_SUFFIXES = {".txt", ".vec", ".bin", ".gz", ".zip", ".safetensors", ".vectors", ".kv"}
+_MODEL2VEC_FILES = ["*model.safetensors", "*tokenizer.json"]
+
+
+def locate(source: StrPath) -> FileVersion:
+    """Return the file that stands for a source, downloading a Hub model if need be."""
+    if source == "builtin":
+        return FileVersion.of(BUILTIN)
+    name, path = os.fspath(source), Path(source).expanduser()
+    if isinstance(source, str) and not path.exists():
+        if name.isidentifier() and (package := importlib.util.find_spec(name)) and package.origin:
+            path = Path(package.origin).parent
+        elif (
+            _HUB_NAME.fullmatch(name)
+            and path.suffix not in _FILE_SUFFIXES
+            and not path.parent.exists()
+        ):
+            hub = require("huggingface_hub")
+            path = Path(hub.snapshot_download(name, allow_patterns=_MODEL2VEC_FILES))
+    if not path.exists():
+        raise FileNotFoundError(
+            f"No vectors found at {name!r}. Pass 'builtin', a file, a model2vec folder or "
+            "Hub name, or the name of an installed spaCy pipeline."
+        )
+    if not path.is_dir():
+        return FileVersion.of(path)
+    for marker in ("meta.json", "model.safetensors", "0_StaticEmbedding/model.safetensors"):
+        if (path / marker).exists():
+            return FileVersion.of(path / marker)
+    raise ValueError(f"{name} is a folder, but not a model2vec model or a spaCy pipeline.")
+
+
+def open_table(file: FileVersion) -> Table:
+    """Open what `locate` found."""
+    path = file.path
+    if path.name == "meta.json":
+        return _convert_once(file, _read_spacy)
+    if not is_tensor_file(path):
+        return (
+            read_vector_file(path)
+            if file.size < _MIN_BYTES_TO_CACHE
+            else _convert_once(file, read_vector_file)
+        )
+    if path.name == "model.safetensors" and path.with_name("tokenizer.json").exists():
+        return _read_model2vec(path)
+    return Table.open(path)
+
+
+def _convert_once(file: FileVersion, read: Callable[[Path], Table]) -> Table:
+    return convert_once(file, lambda: read(file.path), Table.save, Table.open)
+
+
+def _read_spacy(meta: Path) -> Table:
+    spacy = require("spacy")
+    is_package = meta.with_name("__init__.py").exists()
+    components = spacy.util.load_meta(meta).get("components", [])
+    vocab = spacy.load(meta.parent.name if is_package else meta.parent, exclude=components).vocab
+    rows = {vocab.strings[key]: row for key, row in vocab.vectors.key2row.items()}
+    if not rows:
+        raise ValueError(
+            f"The spaCy pipeline {meta.parent.name} has no word vectors; try en_core_web_lg."
+        )
+    # Look-ups ignore case, so a capitalised twin could never be reached.
+    words = [word for word in rows if word == word.lower() or word.lower() not in rows]
+    return make_table(words, vocab.vectors.data[[rows[word] for word in words]])
+
+
+def _read_model2vec(path: Path) -> Table:
+    from tokenizers import Tokenizer
+
+    arrays, _ = read_tensors(path)
+    matrix = arrays.get("embeddings", arrays.get("embedding.weight"))
+    if matrix is None:
+        raise ValueError(
+            f"{path.parent} is not a static model. For a transformer, use PretrainedEncoder."
+        )
+    matrix = matrix[arrays.get("mapping", slice(None))].astype(np.float32)
+    if "weights" in arrays:
+        matrix *= arrays["weights"][:, None]
+    tokenizer = Tokenizer.from_file(str(path.with_name("tokenizer.json")))
+    words = [tokenizer.id_to_token(row) or "" for row in range(tokenizer.get_vocab_size())]
+    # These rows are already weighted; zero counts stop SIF from weighting them twice.
+    return make_table(words, matrix, np.zeros(len(words)), scheme_of(tokenizer.to_str()))
+
+
+def from_gensim(keyed_vectors: Any) -> Table:
+    """Copy gensim's `KeyedVectors`, with their counts if those are real."""
+    words = [str(key) for key in keyed_vectors.index_to_key]
+    counts = keyed_vectors.expandos.get("count")
+    if counts is not None:
+        counts = counts[: len(words)]
+        # gensim invents descending ranks for a file that has no counts.
+        if (np.diff(counts) == -1).all():
+            counts = None
+    return make_table(words, keyed_vectors.vectors[: len(words)].copy(), counts)

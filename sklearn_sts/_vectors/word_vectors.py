@@ -1,0 +1,218 @@
+"""The public table of word vectors."""
+
+import functools
+import hashlib
+import os
+from collections.abc import Iterable
+from typing import Any, NoReturn, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sklearn_sts._core.files import FileVersion, StrPath
+from sklearn_sts._core.persistence import FORMAT_VERSION, check_format_version
+from sklearn_sts._core.validation import check_choice
+from sklearn_sts._vectors import sources
+from sklearn_sts._vectors.lookup import ACCENTED_WORDPIECE, WORDPIECE, WORDS, Lookup, make_lookup
+from sklearn_sts._vectors.pooling import UNKNOWN_SLOTS, Floats, Pooler
+from sklearn_sts._vectors.table import Table, make_table
+
+_ROWS_TO_SAMPLE = 1000
+_INT8_MAX = 127
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    view = np.asarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+class WordVectors:
+    """An immutable table of word or subword vectors.
+
+    Look-ups ignore letter case and the form in which accents are typed. Where entries
+    differ only in these, one in lower case wins, and otherwise the first.
+
+    Parameters
+    ----------
+    words : sequence of str
+        One entry per row.
+    matrix : array-like of shape (n_words, n_features)
+        The vectors. They are copied as float32.
+    counts : array-like of shape (n_words,), default=None
+        How often each entry occurs in typical text: the table's default for SIF weights.
+    tokenization : {"words", "wordpiece", "accented-wordpiece"}, default="words"
+        How text maps to entries. With "wordpiece", as in uncased BERT, accents are dropped
+        and other words split into pieces, of which all but the first start with "##".
+        "accented-wordpiece" keeps accents.
+
+    Examples
+    --------
+    >>> from sklearn_sts import WordVectors
+    >>> vectors = WordVectors(["cat", "dog"], [[1, 0], [0, 2]])
+    >>> vectors["Dog"]
+    array([0., 2.], dtype=float32)
+    >>> WordVectors.load("builtin").n_features
+    256
+    """
+
+    __module__ = "sklearn_sts"
+    _table: Table
+
+    def __init__(
+        self,
+        words: Iterable[str],
+        matrix: ArrayLike,
+        *,
+        counts: ArrayLike | None = None,
+        tokenization: str = WORDS,
+    ) -> None:
+        check_choice(tokenization, "tokenization", [WORDS, WORDPIECE, ACCENTED_WORDPIECE])
+        self._adopt(make_table(words, np.array(matrix, dtype=np.float32), counts, tokenization))
+
+    def _adopt(self, table: Table) -> Self:
+        parts: list[Any] = [
+            _read_only(part) if isinstance(part, np.ndarray) else part for part in table
+        ]
+        vars(self)["_table"] = Table(*parts)
+        return self
+
+    @classmethod
+    def _of(cls, table: Table) -> Self:
+        return cls.__new__(cls)._adopt(table)
+
+    @staticmethod
+    def load(source: Any) -> "WordVectors":
+        """Load vectors from a file, a name or another library.
+
+        Parameters
+        ----------
+        source : str, path, gensim KeyedVectors or WordVectors
+            "builtin"; a file written by `save`; a GloVe, Paragram, fastText or word2vec
+            text file, or a word2vec ``.bin`` file (each plain, ``.gz`` or ``.zip``);
+            a spaCy pipeline's name; or a model2vec folder or Hub name. A large file is
+            parsed once and then memory-mapped from the cache folder.
+
+        Returns
+        -------
+        WordVectors
+            The table.
+        """
+        if isinstance(source, WordVectors):
+            return source
+        if isinstance(source, str | os.PathLike):
+            return _open_shared(sources.locate(source))
+        if hasattr(source, "index_to_key"):
+            return WordVectors._of(sources.from_gensim(source))
+        raise TypeError(
+            "Expected a path, a name, WordVectors or gensim KeyedVectors, "
+            f"got {type(source).__name__}."
+        )
+
+    def save(self, path: StrPath) -> None:
+        """Write one safetensors file, which holds no pickle and opens by memory map."""
+        self._table.save(path)
+
+    def quantize(self) -> "WordVectors":
+        """Return a copy in 8 bits per value: a quarter of the size, and faster."""
+        matrix = self.matrix
+        scales = np.maximum(np.abs(matrix).max(axis=1), np.float32(1e-30)) / _INT8_MAX
+        rows = np.rint(matrix / scales[:, None]).astype(np.int8)
+        return self._of(self._table._replace(rows=rows, scales=scales))
+
+    @functools.cached_property
+    def words(self) -> tuple[str, ...]:
+        """The entries, in row order."""
+        return tuple(self._table.vocabulary.tobytes().decode().split("\0")[:-1])
+
+    @property
+    def matrix(self) -> Floats:
+        """The read-only vectors, of shape (n_words, n_features)."""
+        rows = self._table.rows
+        return rows if rows.dtype == np.float32 else _read_only(rows * self._table.scales[:, None])
+
+    @property
+    def counts(self) -> NDArray[np.float64] | None:
+        """The count of each entry, if the table has counts."""
+        return self._table.counts
+
+    @property
+    def n_features(self) -> int:
+        """The length of each vector."""
+        return int(self._table.rows.shape[1])
+
+    def tokenize(self, text: str) -> list[str | None]:
+        """Return the entries that a text maps to, with None for each unknown word."""
+        ids = self._lookup.tokenize([text]).ids
+        return [self.words[row] if row < len(self) else None for row in ids]
+
+    @functools.cached_property
+    def _lookup(self) -> Lookup:
+        table = self._table
+        return make_lookup(table.vocabulary.tobytes().decode(), len(self), table.scheme)
+
+    @functools.cached_property
+    def _typical_value(self) -> float:
+        """The size of each value in an unknown word's vector: it matches a typical row."""
+        sample = slice(None, None, 1 + len(self) // _ROWS_TO_SAMPLE)
+        rows = self._table.rows[sample] * self._table.scales[sample, None].astype(np.float64)
+        return float(np.median(np.sqrt(np.mean(rows**2, axis=1))))
+
+    def _pooler(self, weights: ArrayLike = 1.0) -> Pooler:
+        """Return a function from tokens to means, given one weight per frequency slot."""
+        scales = np.concatenate([self._table.scales, np.full(UNKNOWN_SLOTS, self._typical_value)])
+        return Pooler(self._table.rows, (scales * weights).astype(np.float32))
+
+    def _row(self, word: str) -> int | None:
+        ids = self._lookup.resolve([[word]]).ids
+        return int(ids[0]) if len(ids) == 1 and ids[0] < len(self) else None
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and self._row(word) is not None
+
+    def __getitem__(self, word: str) -> Floats:
+        row = self._row(word) if isinstance(word, str) else None
+        if row is None:
+            raise KeyError(word)
+        return np.asarray(self._table.rows[row] * self._table.scales[row], dtype=np.float32)
+
+    def __iter__(self) -> Any:
+        return iter(self.words)
+
+    def __len__(self) -> int:
+        return len(self._table.rows)
+
+    def __repr__(self) -> str:
+        return f"<WordVectors: {len(self):,} entries, {self.n_features} dimensions>"
+
+    def __hash__(self) -> int:
+        # A sample is enough to tell tables apart, and leaves a memory map unread.
+        sample = self._table.rows[:: 1 + len(self) // _ROWS_TO_SAMPLE][:64]
+        return int.from_bytes(hashlib.sha256(sample.tobytes()).digest()[:7]) + len(self)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, WordVectors):
+            return NotImplemented
+        return self is other or all(map(np.array_equal, self._table, other._table))
+
+    def __setattr__(self, name: str, value: Any) -> NoReturn:
+        raise AttributeError("WordVectors is immutable; build a new one.")
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self._table._asdict(), "_format_version": FORMAT_VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_format_version(state["_format_version"], "This WordVectors")
+        self._adopt(Table(*(state[name] for name in Table._fields)))
+
+
+@functools.lru_cache(maxsize=4)
+def _open_shared(file: FileVersion) -> WordVectors:
+    """Share one table, and so one index, among all the fits of a search."""
+    return WordVectors._of(sources.open_table(file))
