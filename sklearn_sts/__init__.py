@@ -9,7 +9,11 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 _MODULE_OF = {
+    "CNNClozeClassifier": "_cloze.neural",
+    "CNNRegressor": "_predictors.cnn",
+    "CosineClozeClassifier": "_cloze.cosine",
     "CrossEncoderScore": "_features.cross_encoder",
+    "InferSentEncoder": "_encoders.infersent",
     "LexicalMismatch": "_features.mismatch",
     "MinMaxRatio": "_features.pos_counts",
     "NystroemClassifier": "_predictors.nystroem",
@@ -18,9 +22,11 @@ _MODULE_OF = {
     "PairCosine": "_features.cosine",
     "ParaphraseClassifier": "_predictors.supervised",
     "PretrainedEncoder": "_encoders.pretrained",
+    "RNNClozeClassifier": "_cloze.neural",
     "ResnikSimilarity": "_features.sense_alignment",
     "SIFTransformer": "_encoders.sif",
     "SimilarityRegressor": "_predictors.supervised",
+    "SkipThoughtEncoder": "_encoders.skip_thoughts",
     "SpacyTokenizer": "_text.spacy_tokenizer",
     "UnigramOverlap": "_features.overlap",
     "VectorAlignment": "_features.vector_alignment",
@@ -28,34 +34,17 @@ _MODULE_OF = {
     "WordVectors": "_vectors.word_vectors",
     "similarity": "_predictors.ready_made",
 }
-_SUBMODULES = ["datasets", "metrics"]
+_SUBMODULES = ['datasets', 'metrics']
 
-__all__ = [
-    "CrossEncoderScore",
-    "LexicalMismatch",
-    "MinMaxRatio",
-    "NystroemClassifier",
-    "NystroemRegressor",
-    "POSDifference",
-    "PairCosine",
-    "ParaphraseClassifier",
-    "PretrainedEncoder",
-    "ResnikSimilarity",
-    "SIFTransformer",
-    "SimilarityRegressor",
-    "SpacyTokenizer",
-    "UnigramOverlap",
-    "VectorAlignment",
-    "WordAlignment",
-    "WordVectors",
-    "datasets",
-    "metrics",
-    "similarity",
-]
+__all__ = ['CNNClozeClassifier', 'CNNRegressor', 'CosineClozeClassifier', 'CrossEncoderScore', 'InferSentEncoder', 'LexicalMismatch', 'MinMaxRatio', 'NystroemClassifier', 'NystroemRegressor', 'POSDifference', 'PairCosine', 'ParaphraseClassifier', 'PretrainedEncoder', 'RNNClozeClassifier', 'ResnikSimilarity', 'SIFTransformer', 'SimilarityRegressor', 'SkipThoughtEncoder', 'SpacyTokenizer', 'UnigramOverlap', 'VectorAlignment', 'WordAlignment', 'WordVectors', 'datasets', 'metrics', 'similarity']
 
 if TYPE_CHECKING:
     from sklearn_sts import datasets, metrics
+    from sklearn_sts._cloze.neural import CNNClozeClassifier
+    from sklearn_sts._predictors.cnn import CNNRegressor
+    from sklearn_sts._cloze.cosine import CosineClozeClassifier
     from sklearn_sts._features.cross_encoder import CrossEncoderScore
+    from sklearn_sts._encoders.infersent import InferSentEncoder
     from sklearn_sts._features.mismatch import LexicalMismatch
     from sklearn_sts._features.pos_counts import MinMaxRatio
     from sklearn_sts._predictors.nystroem import NystroemClassifier
@@ -64,9 +53,11 @@ if TYPE_CHECKING:
     from sklearn_sts._features.cosine import PairCosine
     from sklearn_sts._predictors.supervised import ParaphraseClassifier
     from sklearn_sts._encoders.pretrained import PretrainedEncoder
+    from sklearn_sts._cloze.neural import RNNClozeClassifier
     from sklearn_sts._features.sense_alignment import ResnikSimilarity
     from sklearn_sts._encoders.sif import SIFTransformer
     from sklearn_sts._predictors.supervised import SimilarityRegressor
+    from sklearn_sts._encoders.skip_thoughts import SkipThoughtEncoder
     from sklearn_sts._text.spacy_tokenizer import SpacyTokenizer
     from sklearn_sts._features.overlap import UnigramOverlap
     from sklearn_sts._features.vector_alignment import VectorAlignment

@@ -1,5 +1,6 @@
 """Metrics for similarity scores, and scorers for model selection."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -13,6 +14,7 @@ from sklearn_sts._core.validation import check_numbers
 
 __all__ = [
     "bootstrap_interval",
+    "cloze_scorer",
     "mean_prediction_at",
     "pearson",
     "pearson_scorer",
@@ -190,6 +192,35 @@ def bootstrap_interval(
     scores = [metric(gold[rows], predicted[rows]) for rows in resamples]
     low, high = np.quantile(scores, [(1 - confidence) / 2, (1 + confidence) / 2])
     return float(low), float(high)
+
+
+def _accuracy_on(items: Any, answers: NDArray[np.float64], estimator: Any, X: Any, y: Any = None) -> float:
+    return float(estimator.score(items, answers))
+
+
+def cloze_scorer(items: Any, answers: ArrayLike) -> Callable[..., float]:
+    """Make a scorer that ignores each fold's test rows and measures accuracy on fixed items.
+
+    With it, `GridSearchCV` trains and refits on unlabelled stories alone, and the labels
+    only choose among the candidates.
+
+    Parameters
+    ----------
+    items : texts of shape (n, 6), or vectors of shape (n, 6, d)
+        Validation items, in the form that the searched estimator takes.
+    answers : array-like of shape (n,)
+        The place of each right ending, from 0.
+
+    Examples
+    --------
+    >>> from sklearn_sts import CosineClozeClassifier
+    >>> context = ["Ann was hungry.", "She found flour.", "She baked bread.", "It smelled good."]
+    >>> stories = [[*context, "She ate it."]]
+    >>> scorer = cloze_scorer([[*context, "The car broke down.", "She ate the bread."]], [1])
+    >>> scorer(CosineClozeClassifier().fit(stories), stories)
+    1.0
+    """
+    return functools.partial(_accuracy_on, items, check_numbers(answers, "answers", len(items)))
 
 
 pearson_scorer = make_scorer(pearson)

@@ -1,0 +1,1 @@
+"""Choosing the ending of a story."""

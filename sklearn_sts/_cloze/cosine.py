@@ -1,0 +1,59 @@
+"""The untrained Story Cloze baseline."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklearn_sts._cloze.base import ClozeClassifier
+from sklearn_sts._cloze.negatives import CONTEXT
+from sklearn_sts._core.validation import check_choice
+from sklearn_sts._features.cosine import pair_cosines
+
+
+class CosineClozeClassifier(ClozeClassifier):
+    """Choose the ending whose vector is nearest to the context's. Only the encoder is fitted.
+
+    Parameters
+    ----------
+    encoder : transformer, default=None
+        As in `RNNClozeClassifier`.
+    context : {"mean", "last"}, default="mean"
+        Compare with the mean of the four sentence vectors, or with the last alone.
+
+    Examples
+    --------
+    >>> from sklearn_sts import CosineClozeClassifier
+    >>> context = ["Ann was hungry.", "She found flour.", "She baked bread.", "It smelled good."]
+    >>> items = [[*context, "The car broke down.", "She ate the bread."]]
+    >>> CosineClozeClassifier().fit(items).predict(items)
+    array([1])
+    """
+
+    # Cosines differ by tenths, which a plain softmax would flatten to about one half.
+    _log_odds_per_score = 10.0
+
+    def __init__(self, encoder: Any = None, *, context: str = "mean") -> None:
+        self.encoder = encoder
+        self.context = context
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit the encoder on stories or items, if they are text. `y` is ignored."""
+        check_choice(self.context, "context", ["mean", "last"])
+        self._training_data(X, None)
+        return self
+
+    def _training_answers(self, y: Any, stories: NDArray[Any]) -> None:
+        return None
+
+    def _expected(self, context: NDArray[Any]) -> NDArray[np.float64]:
+        sentences = context if self.context == "mean" else context[:, -1:]
+        return np.asarray(sentences.mean(axis=1, dtype=np.float64))
+
+    def _scores(self, items: NDArray[Any]) -> NDArray[np.float64]:
+        expected = self._expected(items[:, :CONTEXT])
+        endings = items[:, CONTEXT:].swapaxes(0, 1)
+        return np.column_stack([pair_cosines(np.stack([expected, ending], axis=1)) for ending in endings])
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "classes_")

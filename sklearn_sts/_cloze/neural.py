@@ -1,0 +1,309 @@
+"""Trained Story Cloze classifiers."""
+
+import functools
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import check_scalar
+
+from sklearn_sts._cloze.base import ClozeClassifier, check_answers, row_blocks
+from sklearn_sts._cloze.negatives import CONTEXT, draw_negatives, with_other_ending
+from sklearn_sts._core.extras import require
+from sklearn_sts._core.groups import check_finite_rows
+from sklearn_sts._core.validation import check_choice
+from sklearn_sts._neural.base import Examples, NeuralEstimator, Rows
+from sklearn_sts._vectors.pooling import Floats
+
+
+class _NeuralCloze(ClozeClassifier, NeuralEstimator):
+    hidden_size: int
+    loss: str
+    margin: float
+    nt: int
+    dropout: float
+    standardize: bool
+    warm_start: bool
+
+    @abstractmethod
+    def _reader(self) -> str | list[int]:
+        """Name the recurrent cell, or list the filter widths."""
+
+    def _make_network(self) -> Any:
+        from sklearn_sts._neural.story import EndingRanker
+
+        return EndingRanker(**self.layout_, dropout=self.dropout)
+
+    def fit(self, X: Any, y: Any = None, *, X_val: Any = None, y_val: Any = None) -> Self:
+        """Train on unlabelled stories, or on labelled items.
+
+        Parameters
+        ----------
+        X : texts of shape (n, k), or vectors of shape (n, k, d)
+            Stories (k = 5) or, with `y`, four sentences and their candidate endings (k >= 6).
+            A memory-mapped array is read batch by batch.
+        y : array-like of shape (n,), default=None
+            The place of each right ending among the candidates, from 0.
+        X_val, y_val : labelled items, default=None
+            These choose the best epoch, in place of a held-out share. No gradient comes
+            from them. They may be text whenever this estimator does the encoding.
+        """
+        from sklearn_sts._neural.story import MarginLoss
+
+        rng = self._start_training()
+        check_choice(self.loss, "loss", ["margin", "softmax"])
+        check_scalar(self.nt, "nt", Integral)
+        check_scalar(self.margin, "margin", Real, min_val=0)
+        check_scalar(self.dropout, "dropout", Real, min_val=0, max_val=1, include_boundaries="left")
+        check_scalar(self.hidden_size, "hidden_size", Integral, min_val=1)
+        continues = self.warm_start and hasattr(self, "weights_")
+        stories, answers = self._training_data(X, y, refit=not continues)
+        layout = {"reader": self._reader(), "n_inputs": stories.shape[2], "hidden_size": self.hidden_size}
+        if continues and layout != self.layout_:
+            raise ValueError(f"warm_start cannot change the network from {self.layout_} to {layout}.")
+        self.layout_: dict[str, Any] = layout
+        scaling = self._scaling(stories)
+        if not continues:
+            self.mean_, self.scale_ = scaling
+
+        train, valid = self._examples(stories, answers), None
+        if X_val is not None or y_val is not None:
+            items = self._vectors(X_val, min_width=CONTEXT + 2)
+            valid = self._examples(items, check_answers(y_val, items, "y_val"))
+        else:
+            train, valid = self._hold_out(train, rng)
+        softmax = require("torch").nn.CrossEntropyLoss
+        criterion = softmax if self.loss == "softmax" else functools.partial(MarginLoss, self.margin)
+        self._train(train, valid, criterion, rng, classifies=True)
+        return self
+
+    def _scaling(self, stories: NDArray[Any]) -> tuple[Floats, Floats]:
+        """Check the vectors, and return the mean and spread to standardise them by."""
+        total = squares = np.zeros(stories.shape[2])
+        for rows in row_blocks(stories):
+            block = np.asarray(stories[rows], dtype=np.float64)
+            check_finite_rows(block, rows.start)
+            total, squares = total + block.sum(axis=(0, 1)), squares + np.einsum("nkd,nkd->d", block, block)
+        mean = total / (stories.shape[0] * stories.shape[1])
+        spread = np.sqrt(np.maximum(squares / (stories.shape[0] * stories.shape[1]) - mean**2, 0))
+        spread = np.maximum(spread, 0.01 * np.median(spread) or 1e-6)
+        if not self.standardize:
+            mean, spread = np.zeros_like(mean), np.ones_like(spread)
+        return mean.astype(np.float32), spread.astype(np.float32)
+
+    def _standardized(self, vectors: NDArray[Any]) -> Floats:
+        scaled = np.subtract(vectors, self.mean_, dtype=np.float32)
+        scaled *= 1 / self.scale_
+        return np.asarray(scaled)
+
+    def _examples(self, stories: NDArray[Any], answers: NDArray[np.int64] | None) -> Examples:
+        def make_batches(rows: Rows, rng: np.random.Generator | None) -> Iterator[Any]:
+            rows = rows if rng is None else rng.permutation(rows)
+            for start in range(0, len(rows), self.batch_size):
+                batch = rows[start : start + self.batch_size]
+                vectors = self._standardized(stories[batch])
+                inputs = {"context": vectors[:, :CONTEXT], "endings": vectors[:, CONTEXT:]}
+                if answers is not None:
+                    yield inputs, answers[batch]
+                    continue
+                if rng is None:
+                    inputs["endings"] = with_other_ending(vectors)
+                elif self.loss == "margin":
+                    inputs["endings"] = draw_negatives(vectors, self.nt, rng)
+                else:
+                    inputs["endings"] = vectors[:, [CONTEXT, *range(min(max(self.nt, 0), CONTEXT))]]
+                    inputs["in_batch"] = batch
+                yield inputs, np.zeros(len(batch), dtype=np.int64)
+
+        return Examples(np.arange(len(stories)), make_batches)
+
+    def _expected(self, context: NDArray[Any]) -> NDArray[np.float64]:
+        standard = self._infer("next_vector", context=self._standardized(context))
+        return np.asarray(standard / self.scale_, dtype=np.float64)
+
+    def _scores(self, items: NDArray[Any]) -> NDArray[np.float64]:
+        endings = np.subtract(items[:, CONTEXT:], self.mean_, dtype=np.float64)
+        return np.asarray((endings * self._expected(items[:, :CONTEXT])[:, None]).sum(axis=2))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "weights_")
+
+
+class RNNClozeClassifier(_NeuralCloze):
+    """Choose a story's ending with a recurrent network over its sentence vectors.
+
+    An ending's score is the dot product of its learned projection with the network's last
+    state. Needs the ``neural`` extra.
+
+    Parameters
+    ----------
+    encoder : transformer, default=None
+        Any transformer of flat texts, for when the input is text; None is `SIFTransformer`.
+        Leave it at None after an encoder in a Pipeline.
+    cell : {"lstm", "gru"}, default="lstm"
+        The recurrent cell.
+    hidden_size : int, default=512
+        The size of the state.
+    loss : {"margin", "softmax"}, default="margin"
+        "margin" is the published hinge against one negative per story. "softmax" ranks the
+        ending against every other one in the batch, and against the context sentences that
+        `nt` allows.
+    margin : float, default=1.0
+        The hinge's margin.
+    nt : int, default=20
+        Once per batch, k is drawn from ``range(nt)``. If k < 4, each story's negative is its
+        own sentence k; otherwise, and always if ``nt <= 0``, it is the next story's ending.
+    dropout : float, default=0.2
+        Applied once to endings and, as published, twice to the context.
+    standardize : bool, default=True
+        Scale each input dimension to mean 0 and variance 1. The published network does not.
+    warm_start : bool, default=False
+        Continue from the last fit, with its encoder, as from stories to labelled items.
+    optimizer, learning_rate, max_epochs, batch_size, validation_fraction, patience
+        As in `CNNRegressor`, with the defaults of the signature.
+    callbacks, precision, device, random_state, verbose
+        As in `CNNRegressor`.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The possible answers, 0 and 1.
+    weights_, history_
+        As in `CNNRegressor`; the history also has `valid_accuracy`.
+
+    Examples
+    --------
+    >>> from sklearn_sts import RNNClozeClassifier
+    >>> context = ["Ann was hungry.", "She found flour.", "She baked bread.", "It smelled good."]
+    >>> other = ["Bo had a car.", "It broke down.", "He called a garage.", "They came.", "It runs."]
+    >>> model = RNNClozeClassifier().fit([[*context, "She ate it."], other] * 8)
+    >>> model.predict([[*context, "It runs.", "She ate it."]])
+    array([1])
+    """
+
+    def __init__(
+        self,
+        encoder: Any = None,
+        *,
+        cell: str = "lstm",
+        hidden_size: int = 512,
+        loss: str = "margin",
+        margin: float = 1.0,
+        nt: int = 20,
+        dropout: float = 0.2,
+        standardize: bool = True,
+        warm_start: bool = False,
+        optimizer: str = "adam",
+        learning_rate: float = 3e-4,
+        max_epochs: int = 8,
+        batch_size: int = 128,
+        validation_fraction: float = 0.0,
+        patience: int | None = 3,
+        callbacks: Any = None,
+        precision: str = "auto",
+        device: str = "cpu",
+        random_state: int | np.random.RandomState | None = 0,
+        verbose: bool = True,
+    ) -> None:
+        self.encoder = encoder
+        self.cell = cell
+        self.hidden_size = hidden_size
+        self.loss = loss
+        self.margin = margin
+        self.nt = nt
+        self.dropout = dropout
+        self.standardize = standardize
+        self.warm_start = warm_start
+        self.optimizer = optimizer
+        self.learning_rate = learning_rate
+        self.max_epochs = max_epochs
+        self.batch_size = batch_size
+        self.validation_fraction = validation_fraction
+        self.patience = patience
+        self.callbacks = callbacks
+        self.precision = precision
+        self.device = device
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _reader(self) -> str | list[int]:
+        check_choice(self.cell, "cell", ["lstm", "gru"])
+        return self.cell
+
+
+class CNNClozeClassifier(_NeuralCloze):
+    """`RNNClozeClassifier` with a convolution over the context in place of the recurrence.
+
+    Parameters
+    ----------
+    kernel_sizes : sequence of int, default=(1, 2, 3, 4)
+        How many consecutive sentences each filter reads.
+    encoder, hidden_size, loss, margin, nt, dropout, standardize, warm_start
+        As in `RNNClozeClassifier`.
+    optimizer, learning_rate, max_epochs, batch_size, validation_fraction, patience
+        As in `RNNClozeClassifier`.
+    callbacks, precision, device, random_state, verbose
+        As in `RNNClozeClassifier`.
+
+    Examples
+    --------
+    >>> from sklearn_sts import CNNClozeClassifier
+    >>> context = ["Ann was hungry.", "She found flour.", "She baked bread.", "It smelled good."]
+    >>> other = ["Bo had a car.", "It broke down.", "He called a garage.", "They came.", "It runs."]
+    >>> model = CNNClozeClassifier().fit([[*context, "She ate it."], other] * 8)
+    >>> model.predict([[*context, "It runs.", "She ate it."]])
+    array([1])
+    """
+
+    def __init__(
+        self,
+        encoder: Any = None,
+        *,
+        kernel_sizes: Sequence[int] = (1, 2, 3, 4),
+        hidden_size: int = 512,
+        loss: str = "margin",
+        margin: float = 1.0,
+        nt: int = 20,
+        dropout: float = 0.2,
+        standardize: bool = True,
+        warm_start: bool = False,
+        optimizer: str = "adam",
+        learning_rate: float = 3e-4,
+        max_epochs: int = 8,
+        batch_size: int = 128,
+        validation_fraction: float = 0.0,
+        patience: int | None = 3,
+        callbacks: Any = None,
+        precision: str = "auto",
+        device: str = "cpu",
+        random_state: int | np.random.RandomState | None = 0,
+        verbose: bool = True,
+    ) -> None:
+        self.encoder = encoder
+        self.kernel_sizes = kernel_sizes
+        self.hidden_size = hidden_size
+        self.loss = loss
+        self.margin = margin
+        self.nt = nt
+        self.dropout = dropout
+        self.standardize = standardize
+        self.warm_start = warm_start
+        self.optimizer = optimizer
+        self.learning_rate = learning_rate
+        self.max_epochs = max_epochs
+        self.batch_size = batch_size
+        self.validation_fraction = validation_fraction
+        self.patience = patience
+        self.callbacks = callbacks
+        self.precision = precision
+        self.device = device
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _reader(self) -> str | list[int]:
+        for width in list(self.kernel_sizes) or [0]:
+            check_scalar(width, "each of kernel_sizes", Integral, min_val=1, max_val=CONTEXT)
+        return list(self.kernel_sizes)

@@ -1,0 +1,177 @@
+"""InferSent: a BiLSTM trained on entailment."""
+
+import pickle
+from collections.abc import Iterator, Mapping
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import check_scalar
+
+from sklearn_sts._core.extras import require
+from sklearn_sts._core.files import StrPath
+from sklearn_sts._core.validation import Texts, check_choice, check_labels
+from sklearn_sts._encoders.recurrent_base import RecurrentEncoder, treebank_tokens
+from sklearn_sts._neural.base import Examples, Rows
+from sklearn_sts._neural.sequences import Sequences, length_batches
+from sklearn_sts._vectors.word_vectors import WordVectors
+
+_BOUNDARIES = {1: ("<s>", "</s>"), 2: ("<p>", "</p>")}
+_KEYS = [
+    f"enc_lstm.{kind}_{source}_l0{direction}"
+    for kind in ("weight", "bias")
+    for source in ("ih", "hh")
+    for direction in ("", "_reverse")
+]
+
+
+def _read_weights(path: StrPath) -> dict[str, NDArray[np.float32]]:
+    torch = require("torch")
+    try:
+        saved = torch.load(Path(path).expanduser(), map_location="cpu", weights_only=True)
+    except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError):
+        raise ValueError(
+            f"{path} is not a PyTorch state dict such as infersent1.pkl. A pickled module, "
+            "such as infersent.allnli.pickle, is refused because opening it would run code."
+        ) from None
+    state = {key.removeprefix("encoder."): value for key, value in saved.items()} if isinstance(saved, Mapping) else {}
+    if missing := [key for key in _KEYS if key not in state]:
+        raise ValueError(f"{path} does not hold InferSent weights: it lacks {missing[0]}.")
+    return {key: state[key].detach().float().numpy() for key in _KEYS}
+
+
+class InferSentEncoder(RecurrentEncoder):
+    """Encode texts with a BiLSTM and max pooling (Conneau et al. 2017).
+
+    Given `weights`, `fit` loads them. Otherwise it trains on (premise, hypothesis) pairs
+    and their entailment labels. Padding takes no part in the maximum. Needs the ``neural``
+    extra and, for published weights, ``nlp``. The loader is tested on files in the published
+    layout, but not on the published files themselves.
+
+    Parameters
+    ----------
+    weights : path, default=None
+        ``infersent1.pkl``, ``infersent2.pkl`` or a training checkpoint. No pickled code runs.
+    vectors : str, path or WordVectors, default="builtin"
+        Word vectors. Published version 1 needs ``glove.840B.300d.txt``, and version 2
+        ``crawl-300d-2M.vec``.
+    version : {1, 2}, default=None
+        Which published preprocessing to use. None reads it from the file's name.
+    hidden_size : int, default=256
+        Units per direction when training; the published models have 2048.
+    learning_rate, max_epochs, batch_size, validation_fraction, patience
+        As in `CNNRegressor`, with the defaults of the signature.
+    callbacks, precision, device, random_state, verbose
+        As in `CNNRegressor`.
+
+    Attributes
+    ----------
+    weights_, history_
+        As in `CNNRegressor`.
+    n_features_out_ : int
+        Twice the hidden size.
+
+    Examples
+    --------
+    >>> from sklearn_sts import InferSentEncoder
+    >>> pairs = [("A cat sleeps.", "An animal rests."), ("A cat sleeps.", "A cat runs.")]
+    >>> encoder = InferSentEncoder(hidden_size=8).fit(pairs, ["entailment", "contradiction"])
+    >>> encoder.transform(["A dog barks."]).shape
+    (1, 16)
+    """
+
+    def __init__(
+        self,
+        weights: StrPath | None = None,
+        vectors: Any = "builtin",
+        *,
+        version: int | None = None,
+        hidden_size: int = 256,
+        learning_rate: float = 1e-3,
+        max_epochs: int = 8,
+        batch_size: int = 128,
+        validation_fraction: float = 0.05,
+        patience: int | None = 2,
+        callbacks: Any = None,
+        precision: str = "auto",
+        device: str = "cpu",
+        random_state: int | np.random.RandomState | None = 0,
+        verbose: bool = True,
+    ) -> None:
+        self.weights = weights
+        self.vectors = vectors
+        self.version = version
+        self.hidden_size = hidden_size
+        self.learning_rate = learning_rate
+        self.max_epochs = max_epochs
+        self.batch_size = batch_size
+        self.validation_fraction = validation_fraction
+        self.patience = patience
+        self.callbacks = callbacks
+        self.precision = precision
+        self.device = device
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _make_network(self) -> Any:
+        from sklearn_sts._neural.recurrent import InferSent
+
+        return InferSent(**self.layout_)
+
+    def _fit(self, texts: Texts, y: Any) -> None:
+        if self.weights is None:
+            self._learn(texts, y)
+        else:
+            self._load(self.weights)
+        self.n_features_out_ = 2 * self.layout_["hidden_size"]
+
+    def _learn(self, texts: Texts, y: Any) -> None:
+        rng = self._start_training()
+        check_scalar(self.hidden_size, "hidden_size", Integral, min_val=1)
+        if y is None or texts.width != 2:
+            raise ValueError(
+                "InferSentEncoder needs weights=, or pairs and entailment labels to train on. "
+                "To reuse a trained one as a step or an encoder, wrap it in FrozenEstimator."
+            )
+        classes, labels = check_labels(y, texts.n_rows)
+        if len(classes) < 2 or (classes.dtype.kind == "f" and (classes % 1).any()):
+            raise ValueError(f"y must hold two or more classes, not scores; got {classes[:5].tolist()}.")
+        self._use_own_vectors()
+        self.layout_ = {"n_inputs": self.vectors_.n_features, "hidden_size": self.hidden_size, "n_classes": len(classes)}
+        sequences = self._sequences(texts.flat)
+        lengths = sequences.lengths().reshape(-1, 2).max(axis=1)
+
+        def make_batches(rows: Rows, rng: np.random.Generator | None) -> Iterator[Any]:
+            for batch in length_batches(rows, lengths, self.batch_size, rng):
+                yield sequences.inputs(2 * batch[:, None] + [0, 1]), labels[batch]
+
+        train, valid = self._hold_out(Examples(np.arange(texts.n_rows), make_batches), rng)
+        self._train(train, valid, require("torch").nn.CrossEntropyLoss, rng, classifies=True)
+        self.weights_ = {key: self.weights_[key] for key in _KEYS}
+        self.layout_["n_classes"] = 0
+
+    def _load(self, path: StrPath) -> None:
+        self.weights_ = _read_weights(path)
+        named = [number for number in _BOUNDARIES if f"infersent{number}" in Path(path).name.lower()]
+        version = self.version or next(iter(named), 0)
+        check_choice(version or None, "version", _BOUNDARIES)
+        self.version_, self.vectors_, self.input_weights_ = version, WordVectors.load(self.vectors), None
+        n_gates, n_inputs = self.weights_[_KEYS[0]].shape
+        if self.vectors_.n_features != n_inputs:
+            raise ValueError(
+                f"These weights take word vectors of {n_inputs} dimensions, but vectors= has "
+                f"{self.vectors_.n_features}. Pass the vectors that they were trained with."
+            )
+        self.layout_ = {"n_inputs": n_inputs, "hidden_size": n_gates // 4, "n_classes": 0}
+
+    def _published_sequences(self, texts: list[str]) -> Sequences:
+        start, end = _BOUNDARIES[self.version_]
+        rows = []
+        for text in texts:
+            tokens = treebank_tokens(text)
+            if self.version_ == 2:
+                tokens = " ".join(tokens).replace(" n't ", "n 't ").split()
+            rows.append([self._exact_rows[word] for word in [start, *tokens, end] if word in self._exact_rows])
+        return Sequences.from_rows(rows, [self.vectors_.matrix])

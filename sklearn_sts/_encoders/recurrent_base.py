@@ -1,0 +1,63 @@
+"""What the InferSent and skip-thought encoders share."""
+
+import functools
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from sklearn_sts._core.batching import distinct
+from sklearn_sts._core.extras import require
+from sklearn_sts._core.progress import progress_bar
+from sklearn_sts._encoders.base import Encoder
+from sklearn_sts._neural.base import NeuralEstimator
+from sklearn_sts._neural.sequences import Sequences, input_weights, length_batches
+from sklearn_sts._vectors.pooling import Floats
+from sklearn_sts._vectors.word_vectors import WordVectors
+
+_TEXTS_PER_BATCH = 512
+_TEXTS_PER_BLOCK = 16_384
+
+
+def treebank_tokens(text: str) -> list[str]:
+    """Split one sentence as the published models were trained to expect, keeping its case."""
+    return list(require("nltk").word_tokenize(text, preserve_line=True))
+
+
+class RecurrentEncoder(Encoder, NeuralEstimator):
+    """Reads texts with a network that was trained here, or with published weights."""
+
+    vectors: Any
+    vectors_: WordVectors
+    # None for published weights, which take vectors as they are and words as they are spelled.
+    input_weights_: Floats | None
+
+    @abstractmethod
+    def _published_sequences(self, texts: list[str]) -> Sequences:
+        """Look texts up as the authors' code does."""
+
+    @functools.cached_property
+    def _exact_rows(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.vectors_.words)}
+
+    def _use_own_vectors(self) -> None:
+        self.vectors_ = WordVectors.load(self.vectors)
+        self.input_weights_ = input_weights(self.vectors_)
+
+    def _sequences(self, texts: list[str]) -> Sequences:
+        if self.input_weights_ is None:
+            return self._published_sequences(texts)
+        return Sequences.from_texts(texts, self.vectors_, self.input_weights_)
+
+    def _encode(self, texts: list[str]) -> Floats:
+        unique, inverse = distinct(texts)
+        out = np.empty((len(unique), self.n_features_out_), dtype=np.float32)
+        with progress_bar("Encoding", total=len(unique), unit="text", show=self.verbose) as bar:
+            for start in range(0, len(unique), _TEXTS_PER_BLOCK):
+                sequences = self._sequences(unique[start : start + _TEXTS_PER_BLOCK])
+                lengths = sequences.lengths()
+                for batch in length_batches(np.arange(len(lengths)), lengths, _TEXTS_PER_BATCH, None):
+                    vectors = self._infer("embed", **sequences.inputs(batch))
+                    out[start + batch] = vectors * (lengths[batch, None] > 0)
+                    bar.update(len(batch))
+        return out if len(unique) == len(texts) else out[inverse]

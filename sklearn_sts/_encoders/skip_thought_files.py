@@ -1,0 +1,62 @@
+"""Reading the published skip-thought files."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklearn_sts._core.files import FileVersion, StrPath
+from sklearn_sts._core.tensor_files import convert_once
+from sklearn_sts._vectors.table import Table, make_table
+from sklearn_sts._vectors.word_vectors import WordVectors
+
+UNKNOWN_WORD = "UNK"
+
+_DIRECTIONS = {"uni": {"encoder": ""}, "bi": {"encoder": "", "encoder_r": "_reverse"}}
+
+
+def read_weights(folder: StrPath, parts: list[str]) -> tuple[dict[str, NDArray[np.float32]], dict[str, int]]:
+    """Return the encoders' parameters in the layout of `torch.nn.GRU`, and their sizes."""
+    weights = {}
+    for part in parts:
+        path = Path(folder).expanduser() / f"{part}_skip.npz"
+        with np.load(path) as saved:
+            for prefix, suffix in _DIRECTIONS[part].items():
+                try:
+                    W, U, b = (
+                        np.concatenate([saved[f"{prefix}_{name}"], saved[f"{prefix}_{name}x"]], axis=-1)
+                        for name in "WUb"
+                    )
+                except KeyError as error:
+                    raise ValueError(f"{path} does not hold skip-thought weights: {error}") from None
+                for name, value in {"weight_ih": W.T, "weight_hh": U.T, "bias_ih": b, "bias_hh": 0 * b}.items():
+                    weights[f"encoders.{part}.{name}_l0{suffix}"] = np.ascontiguousarray(value, np.float32)
+    return weights, {"n_inputs": len(W), "hidden_size": len(U) * len(_DIRECTIONS[parts[-1]])}
+
+
+def _read_table(path: Path, allow_pickle: bool) -> Table:
+    words = path.with_name("dictionary.txt").read_bytes().decode(errors="replace").removesuffix("\n").split("\n")
+    try:
+        entries: Any = np.load(path, allow_pickle=allow_pickle, encoding="latin1")
+    except ValueError as error:
+        raise ValueError(
+            f"Cannot open {path}: {error}. The published tables are pickled, which can run code; "
+            "pass allow_pickle=True if you trust your copy."
+        ) from None
+    matrix = np.vstack(list(entries.ravel())) if entries.dtype == object else entries
+    return make_table([word.strip() for word in words], matrix)
+
+
+def read_tables(folder: StrPath, parts: list[str], n_inputs: int, allow_pickle: bool) -> list[WordVectors]:
+    """Return each encoder's word vectors, memory-mapped from a dense copy."""
+    tables = []
+    for part in parts:
+        path = Path(folder).expanduser() / f"{part[0]}table.npy"
+        convert = functools.partial(_read_table, path, allow_pickle)
+        table = WordVectors._of(convert_once(FileVersion.of(path), convert, Table.save, Table.open))
+        if table.n_features != n_inputs or UNKNOWN_WORD not in table.words:
+            raise ValueError(f"{path} must have {n_inputs} columns, and a row for {UNKNOWN_WORD}.")
+        tables.append(table)
+    return tables

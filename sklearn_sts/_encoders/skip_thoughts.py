@@ -1,0 +1,156 @@
+"""Skip-thoughts: GRUs trained to predict the neighbouring sentences."""
+
+from collections.abc import Iterator
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_scalar
+
+from sklearn_sts._core.extras import require
+from sklearn_sts._core.files import StrPath
+from sklearn_sts._core.validation import Texts, check_choice
+from sklearn_sts._encoders.recurrent_base import RecurrentEncoder, treebank_tokens
+from sklearn_sts._encoders.skip_thought_files import UNKNOWN_WORD, read_tables, read_weights
+from sklearn_sts._neural.base import Examples, Rows
+from sklearn_sts._neural.sequences import Sequences, length_batches
+
+_PARTS = {"uni": ["uni"], "bi": ["bi"], "combine": ["uni", "bi"]}
+
+
+class SkipThoughtEncoder(RecurrentEncoder):
+    """Encode texts with the last states of GRUs (Kiros et al. 2015).
+
+    Given `weights`, `fit` loads them. Otherwise it trains on running text: flat sentences in
+    their order, or rows of consecutive sentences such as stories. Each of "uni" and "bi" has
+    length 1. Needs the ``neural`` extra and, for published weights, ``nlp``. The loader is
+    tested on files in the published layout, but not on the published files themselves.
+
+    Parameters
+    ----------
+    weights : path, default=None
+        The folder with ``dictionary.txt``, ``utable.npy``, ``btable.npy``, ``uni_skip.npz``
+        and ``bi_skip.npz``.
+    vectors : str, path or WordVectors, default="builtin"
+        The frozen word vectors to train on. Published weights bring their own.
+    kind : {"combine", "uni", "bi"}, default="combine"
+        One direction, both, or the two side by side.
+    allow_pickle : bool, default=False
+        The published tables are pickled, and opening them can run code. Set this only for a
+        copy that you trust. They are converted once, to a file in the cache folder.
+    hidden_size : int, default=256
+        Outputs of "uni" and of "bi" when training; the published models have 2400.
+    n_output_words : int, default=2000
+        How many frequent words the decoder tells apart when training.
+    learning_rate, max_epochs, batch_size, validation_fraction, patience
+        As in `CNNRegressor`, with the defaults of the signature.
+    callbacks, precision, device, random_state, verbose
+        As in `CNNRegressor`.
+
+    Attributes
+    ----------
+    weights_, history_
+        As in `CNNRegressor`.
+    n_features_out_ : int
+        The hidden size, or twice that for "combine".
+
+    Examples
+    --------
+    >>> from sklearn_sts import SkipThoughtEncoder
+    >>> story = ["Ann was hungry.", "She baked bread.", "She ate it all."]
+    >>> SkipThoughtEncoder(hidden_size=8).fit_transform(story).shape
+    (3, 16)
+    """
+
+    def __init__(
+        self,
+        weights: StrPath | None = None,
+        vectors: Any = "builtin",
+        *,
+        kind: str = "combine",
+        allow_pickle: bool = False,
+        hidden_size: int = 256,
+        n_output_words: int = 2000,
+        learning_rate: float = 2e-3,
+        max_epochs: int = 3,
+        batch_size: int = 128,
+        validation_fraction: float = 0.02,
+        patience: int | None = 2,
+        callbacks: Any = None,
+        precision: str = "auto",
+        device: str = "cpu",
+        random_state: int | np.random.RandomState | None = 0,
+        verbose: bool = True,
+    ) -> None:
+        self.weights = weights
+        self.vectors = vectors
+        self.kind = kind
+        self.allow_pickle = allow_pickle
+        self.hidden_size = hidden_size
+        self.n_output_words = n_output_words
+        self.learning_rate = learning_rate
+        self.max_epochs = max_epochs
+        self.batch_size = batch_size
+        self.validation_fraction = validation_fraction
+        self.patience = patience
+        self.callbacks = callbacks
+        self.precision = precision
+        self.device = device
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _make_network(self) -> Any:
+        from sklearn_sts._neural.recurrent import SkipThoughts
+
+        return SkipThoughts(**self.layout_)
+
+    def _fit(self, texts: Texts, y: Any) -> None:
+        check_choice(self.kind, "kind", _PARTS)
+        parts = _PARTS[self.kind]
+        if self.weights is None:
+            self._learn(texts, parts)
+        else:
+            self.weights_, sizes = read_weights(self.weights, parts)
+            self.tables_ = read_tables(self.weights, parts, sizes["n_inputs"], self.allow_pickle)
+            self.vectors_, self.input_weights_ = self.tables_[0], None
+            self.layout_: dict[str, Any] = {**sizes, "parts": parts, "n_output_words": 0}
+        self.n_features_out_ = len(parts) * self.layout_["hidden_size"]
+
+    def _learn(self, texts: Texts, parts: list[str]) -> None:
+        rng = self._start_training()
+        check_scalar(self.n_output_words, "n_output_words", Integral, min_val=2)
+        if check_scalar(self.hidden_size, "hidden_size", Integral, min_val=2) % 2:
+            raise ValueError(f"hidden_size must be even, got {self.hidden_size}.")
+        has_next = np.arange(len(texts.flat) - 1)
+        if texts.width > 1:
+            has_next = has_next[(has_next + 1) % texts.width > 0]
+        if len(has_next) == 0:
+            raise ValueError("SkipThoughtEncoder needs weights=, or consecutive sentences to train on.")
+        self._use_own_vectors()
+        sequences = self._sequences(texts.flat)
+        by_frequency = np.argsort(-np.bincount(sequences.ids), kind="stable")
+        classes = np.minimum(np.argsort(by_frequency), self.n_output_words - 1)
+        self.layout_ = {
+            "n_inputs": self.vectors_.n_features,
+            "hidden_size": self.hidden_size,
+            "parts": parts,
+            "n_output_words": int(classes.max()) + 1,
+        }
+        lengths = np.maximum(sequences.lengths()[:-1], sequences.lengths()[1:])
+
+        def make_batches(rows: Rows, rng: np.random.Generator | None) -> Iterator[Any]:
+            for batch in length_batches(rows, lengths, self.batch_size, rng):
+                neighbours = batch[:, None] + [0, 1]
+                ids = sequences.padded_ids(neighbours)
+                is_target = (ids > 0) | (np.arange(ids.shape[2]) == 0)
+                yield sequences.inputs(neighbours), classes[ids[is_target]]
+
+        train, valid = self._hold_out(Examples(has_next, make_batches), rng)
+        self._train(train, valid, require("torch").nn.CrossEntropyLoss, rng)
+        self.weights_ = {key: value for key, value in self.weights_.items() if key.startswith("encoders.")}
+        self.layout_["n_output_words"] = 0
+
+    def _published_sequences(self, texts: list[str]) -> Sequences:
+        unknown = self._exact_rows[UNKNOWN_WORD]
+        rows = [[self._exact_rows.get(word, unknown) for word in treebank_tokens(text)] for text in texts]
+        return Sequences.from_rows(rows, [table.matrix for table in self.tables_])

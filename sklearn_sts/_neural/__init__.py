@@ -1,0 +1,1 @@
+"""Networks and their training. Only `base` and `sequences` import without PyTorch."""

@@ -1,0 +1,171 @@
+"""The plain scikit-learn estimator around a skorch net."""
+
+import copy
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import check_random_state, check_scalar
+
+from sklearn_sts._core.devices import usable_device
+from sklearn_sts._core.estimator import Estimator
+from sklearn_sts._core.extras import require
+from sklearn_sts._core.validation import check_choice
+
+Rows = NDArray[np.intp]
+# Given row numbers, and a generator when training, it yields (inputs by name, targets).
+BatchMaker = Callable[[Rows, np.random.Generator | None], Iterator[Any]]
+
+_MIN_VALIDATION_ROWS = 10
+_MAX_GRADIENT_NORM = 5.0
+
+
+class Examples(NamedTuple):
+    """Some rows, and the way to turn them into batches."""
+
+    rows: Rows
+    make_batches: BatchMaker
+
+
+def _optimizer_options(name: str) -> dict[str, Any]:
+    optim = require("torch").optim
+    options = {
+        "adam": {"optimizer": optim.Adam, "optimizer__fused": True},
+        "adagrad": {"optimizer": optim.Adagrad},
+        # Graves's variant, as in the published Story Cloze ranker.
+        "rmsprop": {
+            "optimizer": optim.RMSprop,
+            "optimizer__alpha": 0.95,
+            "optimizer__momentum": 0.9,
+            "optimizer__centered": True,
+            "optimizer__eps": 1e-4,
+        },
+    }
+    check_choice(name, "optimizer", options)
+    return options[name]
+
+
+class NeuralEstimator(Estimator, ABC):
+    """Builds its net in `fit`, and keeps only NumPy weights, which load on any machine."""
+
+    optimizer = "adam"
+    learning_rate: float
+    max_epochs: int
+    batch_size: int
+    patience: int | None
+    validation_fraction: float
+    callbacks: Any
+    precision: str
+    device: str
+    random_state: int | np.random.RandomState | None
+    verbose: bool
+
+    @abstractmethod
+    def _make_network(self) -> Any:
+        """Build the untrained module from fitted attributes."""
+
+    def _start_training(self) -> np.random.Generator:
+        """Check the shared parameters, and return the source of all randomness in this fit."""
+        require("torch")
+        require("skorch")
+        check_scalar(self.learning_rate, "learning_rate", Real, min_val=0, include_boundaries="neither")
+        check_scalar(self.max_epochs, "max_epochs", Integral, min_val=0)
+        check_scalar(self.batch_size, "batch_size", Integral, min_val=1)
+        check_scalar(self.validation_fraction, "validation_fraction", Real, min_val=0, max_val=1, include_boundaries="left")
+        if self.patience is not None:
+            check_scalar(self.patience, "patience", Integral, min_val=1)
+        check_choice(self.precision, "precision", ["auto", "float32", "bfloat16"])
+        if usable_device(self.device) != str(self.device):
+            raise ValueError(f"device={self.device!r} is not available on this machine.")
+        return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+
+    def _hold_out(self, examples: Examples, rng: np.random.Generator) -> tuple[Examples, Examples | None]:
+        n_held = int(self.validation_fraction * len(examples.rows))
+        if n_held < _MIN_VALIDATION_ROWS:
+            return examples, None
+        rows = rng.permutation(examples.rows)
+        return examples._replace(rows=rows[n_held:]), examples._replace(rows=np.sort(rows[:n_held]))
+
+    def _train(
+        self,
+        train: Examples,
+        valid: Examples | None,
+        criterion: Any,
+        rng: np.random.Generator,
+        *,
+        classifies: bool = False,
+    ) -> None:
+        """Train, from `weights_` if there are any; set `weights_` and `history_`."""
+        from skorch import callbacks, helper
+
+        from sklearn_sts._neural import training
+
+        chosen = [
+            callbacks.GradientNormClipping(_MAX_GRADIENT_NORM),
+            training.Progress(type(self).__name__, self.verbose),
+            callbacks.PassthroughScoring("valid_accuracy", lower_is_better=False),
+            *copy.deepcopy(list(self.callbacks or [])),
+        ]
+        split = None
+        if valid is not None:
+            split = helper.predefined_split(training.Batches(len(valid.rows), lambda: valid.make_batches(valid.rows, None)))
+            stopping = callbacks.EarlyStopping(
+                "valid_accuracy" if classifies else "valid_loss",
+                patience=self.patience or self.max_epochs + 1,
+                threshold=0,
+                threshold_mode="abs",
+                lower_is_better=not classifies,
+                load_best=True,
+            )
+            chosen.append(stopping)
+        is_fast = self.precision == "auto" and training.has_fast_bfloat16(str(self.device))
+        net = training.Net(
+            self._restore_network if hasattr(self, "weights_") else self._make_network,
+            criterion,
+            lr=self.learning_rate,
+            max_epochs=self.max_epochs,
+            train_split=split,
+            callbacks=chosen,
+            device=self.device,
+            verbose=0,
+            bfloat16=is_fast or self.precision == "bfloat16",
+            classifies=classifies,
+            **_optimizer_options(self.optimizer),
+        )
+        with training.seeded(int(rng.integers(2**31))):
+            net.initialize().train_to_end(training.Batches(len(train.rows), lambda: train.make_batches(train.rows, rng)))
+        self.weights_: dict[str, NDArray[np.float32]] = {
+            name: tensor.cpu().numpy().copy() for name, tensor in net.module_.state_dict().items()
+        }
+        self.history_ = [
+            {key: np.asarray(value).tolist() for key, value in epoch.items() if key != "batches" and not key.endswith("_best")}
+            for epoch in net.history
+        ]
+        vars(self).pop("_network", None)
+
+    def _restore_network(self) -> Any:
+        torch = require("torch")
+        with torch.device("meta"):  # Skips the random initialisation, and so the generator.
+            network = self._make_network()
+        network.load_state_dict({name: torch.tensor(value) for name, value in self.weights_.items()}, assign=True)
+        return network
+
+    @functools.cached_property
+    def _network(self) -> Any:
+        dtype = getattr(require("torch"), "bfloat16" if self.precision == "bfloat16" else "float32")
+        return self._restore_network().to(usable_device(self.device), dtype).eval()
+
+    def _infer(self, method: str, **inputs: NDArray[Any]) -> NDArray[np.float32]:
+        """Run one of the trained network's methods on NumPy inputs."""
+        torch, network = require("torch"), self._network
+        like = next(network.parameters())
+        tensors = {
+            name: torch.from_numpy(value).to(like.device, like.dtype if value.dtype.kind == "f" else None)
+            for name, value in inputs.items()
+        }
+        with torch.inference_mode():
+            return np.asarray(getattr(network, method)(**tensors).float().cpu().numpy())

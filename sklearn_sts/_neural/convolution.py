@@ -1,0 +1,63 @@
+"""Convolutions over words, and the pair networks built on them."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+
+class MaxConvolution(nn.Module):
+    """Filters of several widths, ReLU, and the maximum over the positions inside each text.
+
+    All widths share one matrix product, which is much faster on a CPU than one Conv1d each.
+    """
+
+    def __init__(self, n_inputs: int, widths: Sequence[int], n_channels: int) -> None:
+        super().__init__()
+        self.widths, self.n_channels = list(widths), n_channels
+        self.taps = nn.Linear(n_inputs, sum(widths) * n_channels, bias=False)
+        self.bias = nn.Parameter(torch.zeros(len(widths), n_channels))
+        bound = 1 / math.sqrt(n_inputs * max(widths))
+        nn.init.uniform_(self.taps.weight, -bound, bound)
+
+    def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
+        """Map (n, length, d), zero-padded to at least the widest filter, to (n, channels)."""
+        taps = iter(self.taps(words).split(self.n_channels, dim=2))
+        pooled = []
+        for width, bias in zip(self.widths, self.bias, strict=True):
+            n_windows = words.shape[1] - width + 1
+            windows = sum(next(taps)[:, shift : shift + n_windows] for shift in range(width))
+            # A text shorter than the filter still has its first window.
+            is_outside = torch.arange(n_windows, device=words.device) > (lengths[:, None] - width).clamp(min=0)
+            pooled.append(windows.masked_fill(is_outside[..., None], -math.inf).max(dim=1).values + bias)
+        return torch.cat(pooled, dim=1).relu()
+
+
+class PairNetwork(nn.Module):
+    """A linear head on convolved texts and ready-made pair features."""
+
+    def __init__(
+        self, architecture: str, n_inputs: int, widths: Sequence[int], n_channels: int, n_features: int, dropout: float
+    ) -> None:
+        super().__init__()
+        self.architecture = architecture
+        is_stacked = architecture == "stacked"
+        self.convolution = MaxConvolution(n_inputs * (1 + is_stacked), widths, n_channels)
+        self.dropout = nn.Dropout(dropout)
+        self.head = nn.Linear(len(widths) * n_channels * (2 - is_stacked) + n_features, 1)
+
+    def embed(self, words: Tensor, lengths: Tensor) -> Tensor:
+        return self.convolution(words, lengths)
+
+    def forward(self, words: Tensor, lengths: Tensor, features: Tensor) -> Tensor:
+        """Map words (n, 2, length, d) to scores (n,)."""
+        if self.architecture == "stacked":
+            pooled = self.embed(torch.cat(words.unbind(dim=1), dim=2), lengths.amax(dim=1))
+        else:
+            first, second = self.embed(words.flatten(0, 1), lengths.flatten()).unflatten(0, (-1, 2)).unbind(dim=1)
+            if self.architecture == "compare":
+                first, second = (first - second).abs(), first * second
+            pooled = torch.cat([first, second], dim=1)
+        with torch.autocast(words.device.type, enabled=False):
+            return self.head(torch.cat([self.dropout(pooled), features], dim=1))[:, 0]

@@ -1,0 +1,73 @@
+"""The InferSent and skip-thought networks."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils import rnn
+
+
+def _pack(words: Tensor, lengths: Tensor) -> rnn.PackedSequence:
+    # An empty text is read as one padding vector.
+    return rnn.pack_padded_sequence(words, lengths.clamp(min=1).cpu(), batch_first=True, enforce_sorted=False)
+
+
+class InferSent(nn.Module):
+    """A BiLSTM with max pooling, under the published parameter names, and an entailment head."""
+
+    def __init__(self, n_inputs: int, hidden_size: int, n_classes: int) -> None:
+        super().__init__()
+        self.enc_lstm = nn.LSTM(n_inputs, hidden_size, bidirectional=True, batch_first=True)
+        if n_classes:
+            self.classifier = nn.Sequential(nn.Linear(8 * hidden_size, 512), nn.Tanh(), nn.Linear(512, n_classes))
+
+    def embed(self, words: Tensor, lengths: Tensor) -> Tensor:
+        states, _ = self.enc_lstm(_pack(words, lengths))
+        return rnn.pad_packed_sequence(states, padding_value=-math.inf)[0].amax(dim=0)
+
+    def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
+        """Map pairs (n, 2, length, d) to class scores."""
+        u, v = self.embed(words.flatten(0, 1), lengths.flatten()).unflatten(0, (-1, 2)).unbind(dim=1)
+        return self.classifier(torch.cat([u, v, (u - v).abs(), u * v], dim=1))
+
+
+class SkipThoughts(nn.Module):
+    """GRU encoders of `hidden_size` outputs each, and decoders for the neighbouring sentences."""
+
+    def __init__(self, n_inputs: int, hidden_size: int, parts: list[str], n_output_words: int) -> None:
+        super().__init__()
+        self.encoders = nn.ModuleDict(
+            {
+                part: nn.GRU(n_inputs, hidden_size // (1 + (part == "bi")), bidirectional=part == "bi", batch_first=True)
+                for part in parts
+            }
+        )
+        if n_output_words:
+            # One start state per direction tells the shared decoder which neighbour to write.
+            self.start = nn.Linear(len(parts) * hidden_size, 2 * hidden_size)
+            self.decoder = nn.GRU(n_inputs, hidden_size, batch_first=True)
+            self.output = nn.Linear(hidden_size, n_output_words)
+
+    def _last_states(self, words: Tensor, lengths: Tensor) -> list[Tensor]:
+        # The published encoders each have a table of their own; these lie side by side.
+        n_inputs = next(iter(self.encoders.values())).input_size
+        tables = words.split(n_inputs, dim=2)
+        return [
+            torch.cat(encoder(_pack(tables[index % len(tables)], lengths))[1].unbind(), dim=1)
+            for index, encoder in enumerate(self.encoders.values())
+        ]
+
+    def embed(self, words: Tensor, lengths: Tensor) -> Tensor:
+        states = self._last_states(words, lengths)
+        return torch.cat([nn.functional.normalize(state.float(), dim=1) for state in states], dim=1)
+
+    def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
+        """Given consecutive sentences (n, 2, length, d), score each one's words from the other."""
+        words, lengths = words.flatten(0, 1), lengths.flatten()
+        starts = self.start(torch.cat(self._last_states(words, lengths), dim=1)).tanh()
+        starts = starts.reshape(-1, 2, 2, starts.shape[1] // 2)
+        from_other = torch.stack([starts[:, 1, 0], starts[:, 0, 1]], dim=1).flatten(0, 1)
+        previous_words = nn.functional.pad(words[:, :-1], (0, 0, 1, 0))
+        states, _ = self.decoder(previous_words, from_other[None].to(words.dtype))
+        is_word = torch.arange(words.shape[1], device=words.device) < lengths.clamp(min=1)[:, None]
+        return self.output(states[is_word])

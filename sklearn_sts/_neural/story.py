@@ -1,0 +1,75 @@
+"""The network that scores endings against a story's context, and its losses."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from sklearn_sts._neural.convolution import MaxConvolution
+
+
+class _LastState(nn.Module):
+    def __init__(self, cell: str, n_inputs: int, hidden_size: int) -> None:
+        super().__init__()
+        self.cell = {"lstm": nn.LSTM, "gru": nn.GRU}[cell](n_inputs, hidden_size, batch_first=True)
+        # The published LSTM has one bias vector.
+        self.cell.bias_hh_l0.requires_grad_(False)
+
+    def forward(self, context: Tensor) -> Tensor:
+        return self.cell(context)[0][:, -1]
+
+
+class _Convolved(nn.Module):
+    def __init__(self, widths: list[int], n_inputs: int, hidden_size: int) -> None:
+        super().__init__()
+        n_channels = math.ceil(hidden_size / len(widths))
+        self.convolution = MaxConvolution(n_inputs, widths, n_channels)
+        self.mix = nn.Linear(len(widths) * n_channels, hidden_size)
+
+    def forward(self, context: Tensor) -> Tensor:
+        lengths = torch.full((len(context),), context.shape[1], device=context.device)
+        return self.mix(self.convolution(context, lengths))
+
+
+class EndingRanker(nn.Module):
+    """score = reader(context) . projection(ending)."""
+
+    def __init__(self, reader: str | list[int], n_inputs: int, hidden_size: int, dropout: float) -> None:
+        super().__init__()
+        self.reader = (
+            _LastState(reader, n_inputs, hidden_size) if isinstance(reader, str) else _Convolved(reader, n_inputs, hidden_size)
+        )
+        # A bias would add the same to every ending's score.
+        self.projection = nn.Linear(n_inputs, hidden_size, bias=False)
+        # The published network drops context values twice; one mask at the joint rate is the same.
+        self.context_dropout = nn.Dropout(1 - (1 - dropout) ** 2)
+        self.ending_dropout = nn.Dropout(dropout)
+        for name, parameter in self.named_parameters():
+            (nn.init.zeros_ if "bias" in name else nn.init.xavier_normal_)(parameter)
+
+    def next_vector(self, context: Tensor) -> Tensor:
+        """Return the vector whose dot product with an ending is that ending's score."""
+        return self.reader(context) @ self.projection.weight
+
+    def forward(self, context: Tensor, endings: Tensor, in_batch: Tensor | None = None) -> Tensor:
+        """Score endings (n, m, d); with `in_batch`, every other row's first ending follows them."""
+        # Projecting the context back costs one product per story, however many endings there are.
+        expected = self.next_vector(self.context_dropout(context))
+        endings = self.ending_dropout(endings)
+        scores = (endings * expected[:, None]).sum(dim=2)
+        if in_batch is None:
+            return scores
+        others = (expected @ endings[:, 0].T).float().fill_diagonal_(-math.inf)
+        return torch.cat([scores, others], dim=1)
+
+
+class MarginLoss(nn.Module):
+    """The hinge between the right ending and each other one, summed over the batch."""
+
+    def __init__(self, margin: float) -> None:
+        super().__init__()
+        self.margin = margin
+
+    def forward(self, scores: Tensor, answers: Tensor) -> Tensor:
+        mean_over_endings = nn.functional.multi_margin_loss(scores, answers, margin=self.margin, reduction="sum")
+        return mean_over_endings * scores.shape[1]

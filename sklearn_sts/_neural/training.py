@@ -1,0 +1,108 @@
+"""The skorch net that trains every network."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import skorch
+import torch
+from numpy.typing import NDArray
+
+from sklearn_sts._core.progress import progress_bar
+
+Batch = tuple[dict[str, NDArray[Any]], NDArray[Any]]
+
+# PyTorch has one generator per process, so threads must take turns with it.
+_GENERATOR_LOCK = threading.RLock()
+
+
+@contextlib.contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Seed PyTorch inside the block, and leave its generators as they were."""
+    with _GENERATOR_LOCK, torch.random.fork_rng(devices=range(torch.accelerator.device_count())):
+        torch.manual_seed(seed)
+        yield
+
+
+def has_fast_bfloat16(device: str) -> bool:
+    """Tell whether the hardware computes in bfloat16 natively."""
+    if device.startswith("cuda"):
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    return device == "cpu" and bool(capabilities.get("amx_bf16") or capabilities.get("avx512_bf16"))
+
+
+class Batches(torch.utils.data.Dataset):
+    """One epoch's rows, which `make_batches` serves afresh each time."""
+
+    def __init__(self, n_rows: int, make_batches: Callable[[], Iterator[Batch]]) -> None:
+        self._n_rows, self._make_batches = n_rows, make_batches
+
+    def __len__(self) -> int:
+        return self._n_rows
+
+    def __iter__(self) -> Iterator[Batch]:
+        return self._make_batches()
+
+
+class _StopTraining(Exception):
+    pass
+
+
+class Progress(skorch.callbacks.Callback):
+    """One bar over all epochs, which also stops training that has diverged."""
+
+    def __init__(self, description: str, show: bool) -> None:
+        self.description, self.show = description, show
+
+    def on_train_begin(self, net: Any, X: Any, **_: Any) -> None:
+        self.bar_ = progress_bar(self.description, total=net.max_epochs * len(X), unit="row", show=self.show)
+
+    def on_batch_end(self, net: Any, training: bool, **_: Any) -> None:
+        if training:
+            record = net.history[-1]["batches"][-1]
+            if not np.isfinite(record["train_loss"]):
+                raise ValueError("Training diverged: the loss is not finite. Lower learning_rate.")
+            self.bar_.update(record["train_batch_size"])
+
+    def on_train_end(self, net: Any, **_: Any) -> None:
+        self.bar_.close()
+
+
+class Net(skorch.NeuralNet):
+    """Trains on ready-made `Batches`, in bfloat16 if asked, and records validation accuracy."""
+
+    def __init__(self, *args: Any, bfloat16: bool = False, classifies: bool = False, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.bfloat16, self.classifies = bfloat16, classifies
+
+    def get_iterator(self, dataset: Batches, training: bool = False) -> Batches:
+        return dataset
+
+    def infer(self, x: Any, **fit_params: Any) -> torch.Tensor:
+        with torch.autocast(torch.device(self.device).type, torch.bfloat16, enabled=self.bfloat16):
+            return super().infer(x, **fit_params).float()
+
+    def validation_step(self, batch: Batch, **fit_params: Any) -> Any:
+        step = super().validation_step(batch, **fit_params)
+        if self.classifies:
+            is_right = step["y_pred"].argmax(dim=1).cpu().numpy() == batch[1]
+            self.history.record_batch("valid_accuracy", float(is_right.mean()))
+        return step
+
+    def notify(self, method_name: str, **kwargs: Any) -> None:
+        try:
+            super().notify(method_name, **kwargs)
+        except KeyboardInterrupt:  # How skorch's callbacks end training.
+            if method_name != "on_epoch_end":
+                raise
+            raise _StopTraining from None
+
+    def train_to_end(self, batches: Batches) -> None:
+        """Like `partial_fit`, which would pass off a model cut short by Ctrl-C as finished."""
+        self.notify("on_train_begin", X=batches, y=None)
+        with contextlib.suppress(_StopTraining):
+            self.fit_loop(batches)
+        self.notify("on_train_end", X=batches, y=None)

@@ -1,0 +1,227 @@
+"""A convolutional network from text pairs to scores."""
+
+from collections.abc import Iterator, Sequence
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import RegressorMixin, TransformerMixin, clone
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.utils import check_scalar
+
+from sklearn_sts._core.estimator import PairEstimator, name_array
+from sklearn_sts._core.extras import require
+from sklearn_sts._core.validation import check_choice, check_flat_texts, check_numbers, check_pairs
+from sklearn_sts._features.union import fit_parts, split_union, transform_parts
+from sklearn_sts._neural.base import Examples, NeuralEstimator, Rows
+from sklearn_sts._neural.sequences import Sequences, input_weights, length_batches
+from sklearn_sts._vectors.word_vectors import WordVectors
+
+_ROWS_PER_INFERENCE_BATCH = 512
+
+
+class CNNRegressor(RegressorMixin, TransformerMixin, NeuralEstimator, PairEstimator):
+    """Score text pairs with convolutions over frozen word vectors. Needs the ``neural`` extra.
+
+    Texts may be of any length, and padding takes no part. As a feature in a union, its one
+    column is the prediction, and `fit_transform` gives out-of-fold predictions, so that the
+    estimator above it never sees in-sample scores.
+
+    Parameters
+    ----------
+    vectors : str, path or WordVectors, default="builtin"
+        Anything that `WordVectors.load` accepts. Each vector is scaled by its SIF weight.
+    architecture : {"compare", "separate", "stacked"}, default="compare"
+        "stacked" (published version 1) convolves the two texts joined word by word.
+        "separate" (version 2) encodes each with shared filters and concatenates the two.
+        "compare" gives the head their absolute difference and product, so it is symmetric.
+    kernel_sizes : sequence of int, default=(2, 3, 4, 5)
+        The filter widths.
+    n_channels : int, default=16
+        Filters per width.
+    features : transformer, default=None
+        Pair features, which are standardised and joined before the linear head.
+    dropout : float, default=0.1
+        The rate after pooling.
+    loss : {"huber", "squared_error"}, default="huber"
+        Applied to standardised scores.
+    cv : int, default=5
+        The number of folds in `fit_transform`.
+    optimizer : {"adam", "adagrad", "rmsprop"}, default="adam"
+        Gradients are clipped to a norm of 5.
+    learning_rate : float, default=3e-3
+        The optimiser's step size.
+    max_epochs : int, default=20
+        The most passes over the data.
+    batch_size : int, default=128
+        Rows per step.
+    validation_fraction : float, default=0.1
+        The share held out for early stopping, unless that is under ten rows.
+    patience : int or None, default=3
+        Stop after this many epochs without a better validation result; None never stops.
+        Either way the best weights are restored.
+    callbacks : list of skorch callbacks, default=None
+        Copies of these join the net.
+    precision : {"auto", "float32", "bfloat16"}, default="auto"
+        "auto" trains in bfloat16 where the hardware has it, and predicts in float32.
+        "bfloat16" predicts in it too: faster, and good to about two digits.
+    device : str, default="cpu"
+        A PyTorch device. A saved model falls back to the CPU where that is missing.
+    random_state : int, RandomState or None, default=0
+        Seeds initialisation, dropout and shuffling. PyTorch's own generator is left alone.
+    verbose : bool, default=True
+        Show a progress bar on long work.
+
+    Attributes
+    ----------
+    weights_ : dict of ndarray
+        The network's parameters.
+    history_ : list of dict
+        For each epoch, its `train_loss`, `valid_loss`, duration `dur` and what callbacks add.
+
+    Examples
+    --------
+    >>> from sklearn_sts import CNNRegressor
+    >>> pairs = [("A cat sleeps.", "A cat is asleep."), ("A cat sleeps.", "Stocks fell.")] * 10
+    >>> model = CNNRegressor().fit(pairs, [5, 0] * 10)
+    >>> near, far = model.predict(pairs[:2])
+    >>> bool(near > far), model.embed(["A cat sleeps."]).shape
+    (True, (1, 64))
+    """
+
+    def __init__(
+        self,
+        vectors: Any = "builtin",
+        *,
+        architecture: str = "compare",
+        kernel_sizes: Sequence[int] = (2, 3, 4, 5),
+        n_channels: int = 16,
+        features: Any = None,
+        dropout: float = 0.1,
+        loss: str = "huber",
+        cv: int = 5,
+        optimizer: str = "adam",
+        learning_rate: float = 3e-3,
+        max_epochs: int = 20,
+        batch_size: int = 128,
+        validation_fraction: float = 0.1,
+        patience: int | None = 3,
+        callbacks: Any = None,
+        precision: str = "auto",
+        device: str = "cpu",
+        random_state: int | np.random.RandomState | None = 0,
+        verbose: bool = True,
+    ) -> None:
+        self.vectors = vectors
+        self.architecture = architecture
+        self.kernel_sizes = kernel_sizes
+        self.n_channels = n_channels
+        self.features = features
+        self.dropout = dropout
+        self.loss = loss
+        self.cv = cv
+        self.optimizer = optimizer
+        self.learning_rate = learning_rate
+        self.max_epochs = max_epochs
+        self.batch_size = batch_size
+        self.validation_fraction = validation_fraction
+        self.patience = patience
+        self.callbacks = callbacks
+        self.precision = precision
+        self.device = device
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _make_network(self) -> Any:
+        from sklearn_sts._neural.convolution import PairNetwork
+
+        return PairNetwork(**self.layout_)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Train from scratch on text pairs of shape (n, 2) and their scores."""
+        rng = self._start_training()
+        check_choice(self.architecture, "architecture", ["compare", "separate", "stacked"])
+        check_choice(self.loss, "loss", ["huber", "squared_error"])
+        check_scalar(self.n_channels, "n_channels", Integral, min_val=1)
+        check_scalar(min(self.kernel_sizes, default=0), "each of kernel_sizes", Integral, min_val=1)
+        texts = self._pairs_to_fit(X)
+        scores = check_numbers(y, "y", len(texts) // 2)
+        self.vectors_ = WordVectors.load(self.vectors)
+        self.input_weights_ = input_weights(self.vectors_)
+        self.features_ = [] if self.features is None else split_union(clone(self.features))
+        columns = fit_parts(self.features_, texts, scores) if self.features_ else np.empty((len(scores), 0))
+        spread = columns.std(axis=0)
+        self.feature_scaling_ = columns.mean(axis=0), np.where(spread > 1e-12, spread, np.inf)
+        self.score_scaling_ = float(scores.mean()), float(scores.std() or 1)
+        self.score_range_ = float(scores.min()), float(scores.max())
+        self.layout_: dict[str, Any] = {
+            "architecture": self.architecture,
+            "n_inputs": self.vectors_.n_features,
+            "widths": list(self.kernel_sizes),
+            "n_channels": self.n_channels,
+            "n_features": columns.shape[1],
+            "dropout": self.dropout,
+        }
+        targets = ((scores - self.score_scaling_[0]) / self.score_scaling_[1]).astype(np.float32)
+        batches = self._batcher(texts, columns)
+
+        def make_batches(rows: Rows, rng: np.random.Generator | None) -> Iterator[Any]:
+            return ((inputs, targets[batch]) for batch, inputs in batches(rows, self.batch_size, rng))
+
+        nn = require("torch").nn
+        train, valid = self._hold_out(Examples(np.arange(len(scores)), make_batches), rng)
+        self._train(train, valid, nn.HuberLoss if self.loss == "huber" else nn.MSELoss, rng)
+        return self
+
+    def _batcher(self, texts: list[str], columns: NDArray[np.float64]) -> Any:
+        sequences = Sequences.from_texts(texts, self.vectors_, self.input_weights_)
+        lengths = sequences.lengths().reshape(-1, 2).max(axis=1)
+        features = ((columns - self.feature_scaling_[0]) / self.feature_scaling_[1]).astype(np.float32)
+
+        def batches(rows: Rows, size: int, rng: np.random.Generator | None) -> Iterator[Any]:
+            for batch in length_batches(rows, lengths, size, rng):
+                inputs = sequences.inputs(2 * batch[:, None] + [0, 1], max(self.layout_["widths"]))
+                yield batch, {**inputs, "features": features[batch]}
+
+        return batches
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """Return the score of each pair, inside the range of the training scores."""
+        self._check_fitted("weights_")
+        texts = check_pairs(X)
+        scores = np.empty(len(texts) // 2)
+        columns = transform_parts(self.features_, texts) if self.features_ else np.empty((len(scores), 0))
+        for batch, inputs in self._batcher(texts, columns)(np.arange(len(scores)), _ROWS_PER_INFERENCE_BATCH, None):
+            scores[batch] = self._infer("forward", **inputs)
+        return np.clip(scores * self.score_scaling_[1] + self.score_scaling_[0], *self.score_range_)
+
+    def embed(self, X: Any) -> NDArray[np.float32]:
+        """Return the learned vectors of flat texts, one value per filter."""
+        self._check_fitted("weights_")
+        if self.layout_["architecture"] == "stacked":
+            raise ValueError("architecture='stacked' reads both texts at once, so it has no sentence vectors.")
+        texts, widths = check_flat_texts(X, "X"), self.layout_["widths"]
+        sequences = Sequences.from_texts(texts, self.vectors_, self.input_weights_)
+        vectors = np.empty((len(texts), len(widths) * self.layout_["n_channels"]), dtype=np.float32)
+        for batch in length_batches(np.arange(len(texts)), sequences.lengths(), _ROWS_PER_INFERENCE_BATCH, None):
+            vectors[batch] = self._infer("embed", **sequences.inputs(batch, max(widths)))
+        return vectors
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """Return the predictions as one column, of shape (n, 1)."""
+        return self.predict(X)[:, None]
+
+    def fit_transform(self, X: Any, y: Any) -> NDArray[np.float64]:
+        """Fit on all pairs, and return for each the prediction of a model that did not see it."""
+        self.fit(X, y)
+        pairs = np.array(check_pairs(X), dtype=object).reshape(-1, 2)
+        folds = KFold(self.cv, shuffle=True, random_state=self.random_state)
+        return np.asarray(cross_val_predict(self, pairs, check_numbers(y, "y"), cv=folds))[:, None]
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """Name the output column."""
+        return name_array(["cnn"])
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "weights_")
