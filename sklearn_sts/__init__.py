@@ -25,6 +25,7 @@ _MODULE_OF = {
     "RNNClozeClassifier": "_cloze.neural",
     "ResnikSimilarity": "_features.sense_alignment",
     "SIFTransformer": "_encoders.sif",
+    "SimilarityIndex": "_search.index",
     "SimilarityRegressor": "_predictors.supervised",
     "SkipThoughtEncoder": "_encoders.skip_thoughts",
     "SpacyTokenizer": "_text.spacy_tokenizer",
@@ -32,38 +33,72 @@ _MODULE_OF = {
     "VectorAlignment": "_features.vector_alignment",
     "WordAlignment": "_features.sense_alignment",
     "WordVectors": "_vectors.word_vectors",
+    "distill_vectors": "_distillation.distill",
+    "find_duplicates": "_search.functions",
+    "search": "_search.functions",
     "similarity": "_predictors.ready_made",
 }
-_SUBMODULES = ['datasets', 'metrics']
+_SUBMODULES = ["datasets", "metrics", "partitioned", "plotting"]
 
-__all__ = ['CNNClozeClassifier', 'CNNRegressor', 'CosineClozeClassifier', 'CrossEncoderScore', 'InferSentEncoder', 'LexicalMismatch', 'MinMaxRatio', 'NystroemClassifier', 'NystroemRegressor', 'POSDifference', 'PairCosine', 'ParaphraseClassifier', 'PretrainedEncoder', 'RNNClozeClassifier', 'ResnikSimilarity', 'SIFTransformer', 'SimilarityRegressor', 'SkipThoughtEncoder', 'SpacyTokenizer', 'UnigramOverlap', 'VectorAlignment', 'WordAlignment', 'WordVectors', 'datasets', 'metrics', 'similarity']
+__all__ = [
+    "CNNClozeClassifier",
+    "CNNRegressor",
+    "CosineClozeClassifier",
+    "CrossEncoderScore",
+    "InferSentEncoder",
+    "LexicalMismatch",
+    "MinMaxRatio",
+    "NystroemClassifier",
+    "NystroemRegressor",
+    "POSDifference",
+    "PairCosine",
+    "ParaphraseClassifier",
+    "PretrainedEncoder",
+    "RNNClozeClassifier",
+    "ResnikSimilarity",
+    "SIFTransformer",
+    "SimilarityIndex",
+    "SimilarityRegressor",
+    "SkipThoughtEncoder",
+    "SpacyTokenizer",
+    "UnigramOverlap",
+    "VectorAlignment",
+    "WordAlignment",
+    "WordVectors",
+    "datasets",
+    "distill_vectors",
+    "find_duplicates",
+    "metrics",
+    "partitioned",
+    "plotting",
+    "search",
+    "similarity",
+]
 
 if TYPE_CHECKING:
-    from sklearn_sts import datasets, metrics
-    from sklearn_sts._cloze.neural import CNNClozeClassifier
-    from sklearn_sts._predictors.cnn import CNNRegressor
+    from sklearn_sts import datasets, metrics, partitioned, plotting
     from sklearn_sts._cloze.cosine import CosineClozeClassifier
-    from sklearn_sts._features.cross_encoder import CrossEncoderScore
+    from sklearn_sts._cloze.neural import CNNClozeClassifier, RNNClozeClassifier
+    from sklearn_sts._distillation.distill import distill_vectors
     from sklearn_sts._encoders.infersent import InferSentEncoder
-    from sklearn_sts._features.mismatch import LexicalMismatch
-    from sklearn_sts._features.pos_counts import MinMaxRatio
-    from sklearn_sts._predictors.nystroem import NystroemClassifier
-    from sklearn_sts._predictors.nystroem import NystroemRegressor
-    from sklearn_sts._features.pos_counts import POSDifference
-    from sklearn_sts._features.cosine import PairCosine
-    from sklearn_sts._predictors.supervised import ParaphraseClassifier
     from sklearn_sts._encoders.pretrained import PretrainedEncoder
-    from sklearn_sts._cloze.neural import RNNClozeClassifier
-    from sklearn_sts._features.sense_alignment import ResnikSimilarity
     from sklearn_sts._encoders.sif import SIFTransformer
-    from sklearn_sts._predictors.supervised import SimilarityRegressor
     from sklearn_sts._encoders.skip_thoughts import SkipThoughtEncoder
-    from sklearn_sts._text.spacy_tokenizer import SpacyTokenizer
+    from sklearn_sts._features.cosine import PairCosine
+    from sklearn_sts._features.cross_encoder import CrossEncoderScore
+    from sklearn_sts._features.mismatch import LexicalMismatch
     from sklearn_sts._features.overlap import UnigramOverlap
+    from sklearn_sts._features.pos_counts import MinMaxRatio, POSDifference
+    from sklearn_sts._features.sense_alignment import ResnikSimilarity, WordAlignment
     from sklearn_sts._features.vector_alignment import VectorAlignment
-    from sklearn_sts._features.sense_alignment import WordAlignment
-    from sklearn_sts._vectors.word_vectors import WordVectors
+    from sklearn_sts._predictors.cnn import CNNRegressor
+    from sklearn_sts._predictors.nystroem import NystroemClassifier, NystroemRegressor
     from sklearn_sts._predictors.ready_made import similarity
+    from sklearn_sts._predictors.supervised import ParaphraseClassifier, SimilarityRegressor
+    from sklearn_sts._search.functions import find_duplicates, search
+    from sklearn_sts._search.index import SimilarityIndex
+    from sklearn_sts._text.spacy_tokenizer import SpacyTokenizer
+    from sklearn_sts._vectors.word_vectors import WordVectors
 
 
 def __getattr__(name: str) -> Any:

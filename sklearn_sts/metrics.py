@@ -194,7 +194,9 @@ def bootstrap_interval(
     return float(low), float(high)
 
 
-def _accuracy_on(items: Any, answers: NDArray[np.float64], estimator: Any, X: Any, y: Any = None) -> float:
+def _accuracy_on(
+    items: Any, answers: NDArray[np.float64], estimator: Any, X: Any, y: Any = None
+) -> float:
     return float(estimator.score(items, answers))
 
 

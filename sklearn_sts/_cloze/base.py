@@ -55,7 +55,9 @@ class ClozeClassifier(ClassifierMixin, Estimator, ABC):
     def _defaults(self) -> dict[str, Any]:
         return {"encoder": SIFTransformer()}
 
-    def _training_data(self, X: Any, y: Any, *, refit: bool = True) -> tuple[NDArray[Any], NDArray[np.int64] | None]:
+    def _training_data(
+        self, X: Any, y: Any, *, refit: bool = True
+    ) -> tuple[NDArray[Any], NDArray[np.int64] | None]:
         if refit:
             self._forget_fit()
             self.encoder_ = None
@@ -66,11 +68,15 @@ class ClozeClassifier(ClassifierMixin, Estimator, ABC):
                 self.encoder_ = fit_encoder(self._sub_estimator("encoder"), texts.flat)
                 X = np.array(texts.flat, dtype=object).reshape(-1, texts.width)
             elif self.encoder is not None:
-                raise ValueError(f"encoder= is set, so X must be text, but it is vectors of shape {groups.shape}.")
+                raise ValueError(
+                    f"encoder= is set, so X must be text, but it is vectors of shape {groups.shape}."
+                )
         stories = self._vectors(X, min_width=CONTEXT + 1)
         check_not_empty(len(stories))
         if y is not None and stories.shape[1] == CONTEXT + 1:
-            raise ValueError("Five-sentence stories take no y; labelled items have two or more endings.")
+            raise ValueError(
+                "Five-sentence stories take no y; labelled items have two or more endings."
+            )
         self.n_dimensions_ = stories.shape[2]
         self.classes_ = np.arange(max(2, stories.shape[1] - CONTEXT))
         return stories, self._training_answers(y, stories)
@@ -97,13 +103,19 @@ class ClozeClassifier(ClassifierMixin, Estimator, ABC):
                 )
             if not texts:
                 return np.empty((0, max(width, min_width), self.n_dimensions_), dtype=np.float32)
-            groups = encode_flat(self.encoder_, texts, dense=True).reshape(len(texts) // width, width, -1)
+            groups = encode_flat(self.encoder_, texts, dense=True).reshape(
+                len(texts) // width, width, -1
+            )
         self._check_width(groups.shape[1], min_width)
         if groups.shape[2] != getattr(self, "n_dimensions_", groups.shape[2]):
-            raise ValueError(f"Expected vectors of {self.n_dimensions_} dimensions, got {groups.shape[2]}.")
+            raise ValueError(
+                f"Expected vectors of {self.n_dimensions_} dimensions, got {groups.shape[2]}."
+            )
         return groups
 
-    def _by_block(self, function: Callable[[NDArray[Any]], NDArray[Any]], groups: NDArray[Any], n_columns: int) -> NDArray[np.float64]:
+    def _by_block(
+        self, function: Callable[[NDArray[Any]], NDArray[Any]], groups: NDArray[Any], n_columns: int
+    ) -> NDArray[np.float64]:
         out = np.empty((len(groups), n_columns))
         for rows in row_blocks(groups):
             check_finite_rows(groups[rows], rows.start)
@@ -153,12 +165,18 @@ class ClozeClassifier(ClassifierMixin, Estimator, ABC):
         check_is_fitted(self)
         items = self._vectors(X, min_width=CONTEXT + 1)
         if items.shape[1] > CONTEXT + 1:
-            return float(np.average(self.predict(items) == check_answers(y, items), weights=sample_weight))
+            return float(
+                np.average(self.predict(items) == check_answers(y, items), weights=sample_weight)
+            )
         if len(items) < 2:
             raise ValueError("Scoring unlabelled stories takes at least two of them.")
-        rivals = (np.arange(len(items)) + np.random.default_rng(0).integers(1, len(items), len(items))) % len(items)
+        rivals = (
+            np.arange(len(items)) + np.random.default_rng(0).integers(1, len(items), len(items))
+        ) % len(items)
         leads = [
-            self.decision_function(np.concatenate([items[rows], items[rivals[rows], CONTEXT:]], axis=1))
+            self.decision_function(
+                np.concatenate([items[rows], items[rivals[rows], CONTEXT:]], axis=1)
+            )
             for rows in row_blocks(items)
         ]
         return float(np.average(np.concatenate(leads) < 0, weights=sample_weight))

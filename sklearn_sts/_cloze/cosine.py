@@ -53,7 +53,9 @@ class CosineClozeClassifier(ClozeClassifier):
     def _scores(self, items: NDArray[Any]) -> NDArray[np.float64]:
         expected = self._expected(items[:, :CONTEXT])
         endings = items[:, CONTEXT:].swapaxes(0, 1)
-        return np.column_stack([pair_cosines(np.stack([expected, ending], axis=1)) for ending in endings])
+        return np.column_stack(
+            [pair_cosines(np.stack([expected, ending], axis=1)) for ending in endings]
+        )
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "classes_")

@@ -61,9 +61,15 @@ class _NeuralCloze(ClozeClassifier, NeuralEstimator):
         check_scalar(self.hidden_size, "hidden_size", Integral, min_val=1)
         continues = self.warm_start and hasattr(self, "weights_")
         stories, answers = self._training_data(X, y, refit=not continues)
-        layout = {"reader": self._reader(), "n_inputs": stories.shape[2], "hidden_size": self.hidden_size}
+        layout = {
+            "reader": self._reader(),
+            "n_inputs": stories.shape[2],
+            "hidden_size": self.hidden_size,
+        }
         if continues and layout != self.layout_:
-            raise ValueError(f"warm_start cannot change the network from {self.layout_} to {layout}.")
+            raise ValueError(
+                f"warm_start cannot change the network from {self.layout_} to {layout}."
+            )
         self.layout_: dict[str, Any] = layout
         scaling = self._scaling(stories)
         if not continues:
@@ -76,7 +82,9 @@ class _NeuralCloze(ClozeClassifier, NeuralEstimator):
         else:
             train, valid = self._hold_out(train, rng)
         softmax = require("torch").nn.CrossEntropyLoss
-        criterion = softmax if self.loss == "softmax" else functools.partial(MarginLoss, self.margin)
+        criterion = (
+            softmax if self.loss == "softmax" else functools.partial(MarginLoss, self.margin)
+        )
         self._train(train, valid, criterion, rng, classifies=True)
         return self
 
@@ -86,7 +94,10 @@ class _NeuralCloze(ClozeClassifier, NeuralEstimator):
         for rows in row_blocks(stories):
             block = np.asarray(stories[rows], dtype=np.float64)
             check_finite_rows(block, rows.start)
-            total, squares = total + block.sum(axis=(0, 1)), squares + np.einsum("nkd,nkd->d", block, block)
+            total, squares = (
+                total + block.sum(axis=(0, 1)),
+                squares + np.einsum("nkd,nkd->d", block, block),
+            )
         mean = total / (stories.shape[0] * stories.shape[1])
         spread = np.sqrt(np.maximum(squares / (stories.shape[0] * stories.shape[1]) - mean**2, 0))
         spread = np.maximum(spread, 0.01 * np.median(spread) or 1e-6)

@@ -36,7 +36,11 @@ def _read_weights(path: StrPath) -> dict[str, NDArray[np.float32]]:
             f"{path} is not a PyTorch state dict such as infersent1.pkl. A pickled module, "
             "such as infersent.allnli.pickle, is refused because opening it would run code."
         ) from None
-    state = {key.removeprefix("encoder."): value for key, value in saved.items()} if isinstance(saved, Mapping) else {}
+    state = (
+        {key.removeprefix("encoder."): value for key, value in saved.items()}
+        if isinstance(saved, Mapping)
+        else {}
+    )
     if missing := [key for key in _KEYS if key not in state]:
         raise ValueError(f"{path} does not hold InferSent weights: it lacks {missing[0]}.")
     return {key: state[key].detach().float().numpy() for key in _KEYS}
@@ -137,9 +141,15 @@ class InferSentEncoder(RecurrentEncoder):
             )
         classes, labels = check_labels(y, texts.n_rows)
         if len(classes) < 2 or (classes.dtype.kind == "f" and (classes % 1).any()):
-            raise ValueError(f"y must hold two or more classes, not scores; got {classes[:5].tolist()}.")
+            raise ValueError(
+                f"y must hold two or more classes, not scores; got {classes[:5].tolist()}."
+            )
         self._use_own_vectors()
-        self.layout_ = {"n_inputs": self.vectors_.n_features, "hidden_size": self.hidden_size, "n_classes": len(classes)}
+        self.layout_ = {
+            "n_inputs": self.vectors_.n_features,
+            "hidden_size": self.hidden_size,
+            "n_classes": len(classes),
+        }
         sequences = self._sequences(texts.flat)
         lengths = sequences.lengths().reshape(-1, 2).max(axis=1)
 
@@ -154,10 +164,16 @@ class InferSentEncoder(RecurrentEncoder):
 
     def _load(self, path: StrPath) -> None:
         self.weights_ = _read_weights(path)
-        named = [number for number in _BOUNDARIES if f"infersent{number}" in Path(path).name.lower()]
+        named = [
+            number for number in _BOUNDARIES if f"infersent{number}" in Path(path).name.lower()
+        ]
         version = self.version or next(iter(named), 0)
         check_choice(version or None, "version", _BOUNDARIES)
-        self.version_, self.vectors_, self.input_weights_ = version, WordVectors.load(self.vectors), None
+        self.version_, self.vectors_, self.input_weights_ = (
+            version,
+            WordVectors.load(self.vectors),
+            None,
+        )
         n_gates, n_inputs = self.weights_[_KEYS[0]].shape
         if self.vectors_.n_features != n_inputs:
             raise ValueError(
@@ -173,5 +189,11 @@ class InferSentEncoder(RecurrentEncoder):
             tokens = treebank_tokens(text)
             if self.version_ == 2:
                 tokens = " ".join(tokens).replace(" n't ", "n 't ").split()
-            rows.append([self._exact_rows[word] for word in [start, *tokens, end] if word in self._exact_rows])
+            rows.append(
+                [
+                    self._exact_rows[word]
+                    for word in [start, *tokens, end]
+                    if word in self._exact_rows
+                ]
+            )
         return Sequences.from_rows(rows, [self.vectors_.matrix])

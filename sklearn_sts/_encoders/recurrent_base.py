@@ -56,7 +56,9 @@ class RecurrentEncoder(Encoder, NeuralEstimator):
             for start in range(0, len(unique), _TEXTS_PER_BLOCK):
                 sequences = self._sequences(unique[start : start + _TEXTS_PER_BLOCK])
                 lengths = sequences.lengths()
-                for batch in length_batches(np.arange(len(lengths)), lengths, _TEXTS_PER_BATCH, None):
+                for batch in length_batches(
+                    np.arange(len(lengths)), lengths, _TEXTS_PER_BATCH, None
+                ):
                     vectors = self._infer("embed", **sequences.inputs(batch))
                     out[start + batch] = vectors * (lengths[batch, None] > 0)
                     bar.update(len(batch))

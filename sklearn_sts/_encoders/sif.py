@@ -39,6 +39,10 @@ def _blocks(items: Any) -> Iterator[Any]:
     )
 
 
+def _summed_moments(blocks: Iterator[Floats]) -> Moments:
+    return functools.reduce(Moments.merge, map(Moments.of, blocks))
+
+
 class SIFTransformer(Encoder):
     """Encode a text as the weighted mean of its word vectors, less what all texts share.
 
@@ -123,8 +127,8 @@ class SIFTransformer(Encoder):
         else:
             texts = self._start_fit(X)
             self._load_resources()
-        self._update_weights(texts.flat)
-        self._update_components(map(self._weighted_means, _blocks(texts.flat)), strict=False)
+        self._update_weights(lambda: self._count(texts.flat))
+        self._update_components(lambda: self._moments(texts.flat), strict=False)
         return self
 
     def coverage(self, X: Any) -> float:
@@ -135,14 +139,14 @@ class SIFTransformer(Encoder):
 
     def _fit(self, texts: Texts, y: Any) -> None:
         self._load_resources()
-        self._update_weights(texts.flat)
-        self._update_components(map(self._weighted_means, _blocks(texts.flat)))
+        self._update_weights(lambda: self._count(texts.flat))
+        self._update_components(lambda: self._moments(texts.flat))
 
     def _fit_encode(self, texts: Texts, y: Any) -> Floats:
         self._load_resources()
-        self._update_weights(texts.flat)
+        self._update_weights(lambda: self._count(texts.flat))
         vectors = self._weighted_means(texts.flat)
-        self._update_components(_blocks(vectors))
+        self._update_components(lambda: _summed_moments(_blocks(vectors)))
         remove_components(vectors, self.components_, self.component_weights_)
         return vectors
 
@@ -160,12 +164,12 @@ class SIFTransformer(Encoder):
         if isinstance(self.tokenizer, SpacyTokenizer):
             self.tokenizer_version_ = pipeline_version(self.tokenizer.model)
 
-    def _update_weights(self, texts: list[str]) -> None:
+    def _update_weights(self, count: Callable[[], NDArray[np.int64]]) -> None:
         counts_texts = isinstance(self.frequencies, str) and self.frequencies == "corpus"
         if hasattr(self, "weights_") and not counts_texts:
             return
         if counts_texts:
-            self.counts_: NDArray[np.int64] = getattr(self, "counts_", 0) + self._count(texts)
+            self.counts_: NDArray[np.int64] = getattr(self, "counts_", 0) + count()
             frequencies = Frequencies.from_slot_counts(self.counts_)
         elif self.weighting != "uniform":
             frequencies = fixed_frequencies(self.frequencies, self.vectors_)
@@ -180,22 +184,22 @@ class SIFTransformer(Encoder):
         self.weights_ = weights.astype(np.float32)
         vars(self).pop("_pool", None)
 
-    def _update_components(self, blocks: Iterator[Floats], *, strict: bool = True) -> None:
+    def _update_components(self, measure: Callable[[], Moments], *, strict: bool = True) -> None:
         n_features = self.vectors_.n_features
         self.components_ = np.empty((0, n_features), dtype=np.float32)
         self.component_weights_ = np.empty(0, dtype=np.float32)
         if self.n_components != 0:
-            so_far = [Moments(*self.moments_)] if hasattr(self, "moments_") else []
-            self._set_moments(
-                functools.reduce(Moments.merge, map(Moments.of, blocks), *so_far), strict
+            moments = measure()
+            if hasattr(self, "moments_"):
+                moments = moments.merge(Moments(*self.moments_))
+            self.moments_: tuple[Any, ...] = tuple(moments)
+            self.components_, self.component_weights_ = common_components(
+                moments, self.n_components, usif=self.weighting == "usif", strict=strict
             )
         self.n_features_out_ = n_features
 
-    def _set_moments(self, moments: Moments, strict: bool) -> None:
-        self.moments_: tuple[Any, ...] = tuple(moments)
-        self.components_, self.component_weights_ = common_components(
-            moments, self.n_components, usif=self.weighting == "usif", strict=strict
-        )
+    def _moments(self, texts: list[str]) -> Moments:
+        return _summed_moments(map(self._weighted_means, _blocks(texts or [""])))
 
     @functools.cached_property
     def _pool(self) -> Pooler:

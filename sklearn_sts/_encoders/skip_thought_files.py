@@ -17,7 +17,9 @@ UNKNOWN_WORD = "UNK"
 _DIRECTIONS = {"uni": {"encoder": ""}, "bi": {"encoder": "", "encoder_r": "_reverse"}}
 
 
-def read_weights(folder: StrPath, parts: list[str]) -> tuple[dict[str, NDArray[np.float32]], dict[str, int]]:
+def read_weights(
+    folder: StrPath, parts: list[str]
+) -> tuple[dict[str, NDArray[np.float32]], dict[str, int]]:
     """Return the encoders' parameters in the layout of `torch.nn.GRU`, and their sizes."""
     weights = {}
     for part in parts:
@@ -26,18 +28,35 @@ def read_weights(folder: StrPath, parts: list[str]) -> tuple[dict[str, NDArray[n
             for prefix, suffix in _DIRECTIONS[part].items():
                 try:
                     W, U, b = (
-                        np.concatenate([saved[f"{prefix}_{name}"], saved[f"{prefix}_{name}x"]], axis=-1)
+                        np.concatenate(
+                            [saved[f"{prefix}_{name}"], saved[f"{prefix}_{name}x"]], axis=-1
+                        )
                         for name in "WUb"
                     )
                 except KeyError as error:
-                    raise ValueError(f"{path} does not hold skip-thought weights: {error}") from None
-                for name, value in {"weight_ih": W.T, "weight_hh": U.T, "bias_ih": b, "bias_hh": 0 * b}.items():
-                    weights[f"encoders.{part}.{name}_l0{suffix}"] = np.ascontiguousarray(value, np.float32)
+                    raise ValueError(
+                        f"{path} does not hold skip-thought weights: {error}"
+                    ) from None
+                for name, value in {
+                    "weight_ih": W.T,
+                    "weight_hh": U.T,
+                    "bias_ih": b,
+                    "bias_hh": 0 * b,
+                }.items():
+                    weights[f"encoders.{part}.{name}_l0{suffix}"] = np.ascontiguousarray(
+                        value, np.float32
+                    )
     return weights, {"n_inputs": len(W), "hidden_size": len(U) * len(_DIRECTIONS[parts[-1]])}
 
 
 def _read_table(path: Path, allow_pickle: bool) -> Table:
-    words = path.with_name("dictionary.txt").read_bytes().decode(errors="replace").removesuffix("\n").split("\n")
+    words = (
+        path.with_name("dictionary.txt")
+        .read_bytes()
+        .decode(errors="replace")
+        .removesuffix("\n")
+        .split("\n")
+    )
     try:
         entries: Any = np.load(path, allow_pickle=allow_pickle, encoding="latin1")
     except ValueError as error:
@@ -49,7 +68,9 @@ def _read_table(path: Path, allow_pickle: bool) -> Table:
     return make_table([word.strip() for word in words], matrix)
 
 
-def read_tables(folder: StrPath, parts: list[str], n_inputs: int, allow_pickle: bool) -> list[WordVectors]:
+def read_tables(
+    folder: StrPath, parts: list[str], n_inputs: int, allow_pickle: bool
+) -> list[WordVectors]:
     """Return each encoder's word vectors, memory-mapped from a dense copy."""
     tables = []
     for part in parts:

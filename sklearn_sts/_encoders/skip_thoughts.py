@@ -125,7 +125,9 @@ class SkipThoughtEncoder(RecurrentEncoder):
         if texts.width > 1:
             has_next = has_next[(has_next + 1) % texts.width > 0]
         if len(has_next) == 0:
-            raise ValueError("SkipThoughtEncoder needs weights=, or consecutive sentences to train on.")
+            raise ValueError(
+                "SkipThoughtEncoder needs weights=, or consecutive sentences to train on."
+            )
         self._use_own_vectors()
         sequences = self._sequences(texts.flat)
         by_frequency = np.argsort(-np.bincount(sequences.ids), kind="stable")
@@ -147,10 +149,15 @@ class SkipThoughtEncoder(RecurrentEncoder):
 
         train, valid = self._hold_out(Examples(has_next, make_batches), rng)
         self._train(train, valid, require("torch").nn.CrossEntropyLoss, rng)
-        self.weights_ = {key: value for key, value in self.weights_.items() if key.startswith("encoders.")}
+        self.weights_ = {
+            key: value for key, value in self.weights_.items() if key.startswith("encoders.")
+        }
         self.layout_["n_output_words"] = 0
 
     def _published_sequences(self, texts: list[str]) -> Sequences:
         unknown = self._exact_rows[UNKNOWN_WORD]
-        rows = [[self._exact_rows.get(word, unknown) for word in treebank_tokens(text)] for text in texts]
+        rows = [
+            [self._exact_rows.get(word, unknown) for word in treebank_tokens(text)]
+            for text in texts
+        ]
         return Sequences.from_rows(rows, [table.matrix for table in self.tables_])

@@ -72,10 +72,19 @@ class NeuralEstimator(Estimator, ABC):
         """Check the shared parameters, and return the source of all randomness in this fit."""
         require("torch")
         require("skorch")
-        check_scalar(self.learning_rate, "learning_rate", Real, min_val=0, include_boundaries="neither")
+        check_scalar(
+            self.learning_rate, "learning_rate", Real, min_val=0, include_boundaries="neither"
+        )
         check_scalar(self.max_epochs, "max_epochs", Integral, min_val=0)
         check_scalar(self.batch_size, "batch_size", Integral, min_val=1)
-        check_scalar(self.validation_fraction, "validation_fraction", Real, min_val=0, max_val=1, include_boundaries="left")
+        check_scalar(
+            self.validation_fraction,
+            "validation_fraction",
+            Real,
+            min_val=0,
+            max_val=1,
+            include_boundaries="left",
+        )
         if self.patience is not None:
             check_scalar(self.patience, "patience", Integral, min_val=1)
         check_choice(self.precision, "precision", ["auto", "float32", "bfloat16"])
@@ -83,7 +92,9 @@ class NeuralEstimator(Estimator, ABC):
             raise ValueError(f"device={self.device!r} is not available on this machine.")
         return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
 
-    def _hold_out(self, examples: Examples, rng: np.random.Generator) -> tuple[Examples, Examples | None]:
+    def _hold_out(
+        self, examples: Examples, rng: np.random.Generator
+    ) -> tuple[Examples, Examples | None]:
         n_held = int(self.validation_fraction * len(examples.rows))
         if n_held < _MIN_VALIDATION_ROWS:
             return examples, None
@@ -112,7 +123,9 @@ class NeuralEstimator(Estimator, ABC):
         ]
         split = None
         if valid is not None:
-            split = helper.predefined_split(training.Batches(len(valid.rows), lambda: valid.make_batches(valid.rows, None)))
+            split = helper.predefined_split(
+                training.Batches(len(valid.rows), lambda: valid.make_batches(valid.rows, None))
+            )
             stopping = callbacks.EarlyStopping(
                 "valid_accuracy" if classifies else "valid_loss",
                 patience=self.patience or self.max_epochs + 1,
@@ -137,12 +150,18 @@ class NeuralEstimator(Estimator, ABC):
             **_optimizer_options(self.optimizer),
         )
         with training.seeded(int(rng.integers(2**31))):
-            net.initialize().train_to_end(training.Batches(len(train.rows), lambda: train.make_batches(train.rows, rng)))
+            net.initialize().train_to_end(
+                training.Batches(len(train.rows), lambda: train.make_batches(train.rows, rng))
+            )
         self.weights_: dict[str, NDArray[np.float32]] = {
             name: tensor.cpu().numpy().copy() for name, tensor in net.module_.state_dict().items()
         }
         self.history_ = [
-            {key: np.asarray(value).tolist() for key, value in epoch.items() if key != "batches" and not key.endswith("_best")}
+            {
+                key: np.asarray(value).tolist()
+                for key, value in epoch.items()
+                if key != "batches" and not key.endswith("_best")
+            }
             for epoch in net.history
         ]
         vars(self).pop("_network", None)
@@ -151,7 +170,9 @@ class NeuralEstimator(Estimator, ABC):
         torch = require("torch")
         with torch.device("meta"):  # Skips the random initialisation, and so the generator.
             network = self._make_network()
-        network.load_state_dict({name: torch.tensor(value) for name, value in self.weights_.items()}, assign=True)
+        network.load_state_dict(
+            {name: torch.tensor(value) for name, value in self.weights_.items()}, assign=True
+        )
         return network
 
     @functools.cached_property
@@ -164,7 +185,9 @@ class NeuralEstimator(Estimator, ABC):
         torch, network = require("torch"), self._network
         like = next(network.parameters())
         tensors = {
-            name: torch.from_numpy(value).to(like.device, like.dtype if value.dtype.kind == "f" else None)
+            name: torch.from_numpy(value).to(
+                like.device, like.dtype if value.dtype.kind == "f" else None
+            )
             for name, value in inputs.items()
         }
         with torch.inference_mode():

@@ -29,8 +29,12 @@ class MaxConvolution(nn.Module):
             n_windows = words.shape[1] - width + 1
             windows = sum(next(taps)[:, shift : shift + n_windows] for shift in range(width))
             # A text shorter than the filter still has its first window.
-            is_outside = torch.arange(n_windows, device=words.device) > (lengths[:, None] - width).clamp(min=0)
-            pooled.append(windows.masked_fill(is_outside[..., None], -math.inf).max(dim=1).values + bias)
+            is_outside = torch.arange(n_windows, device=words.device) > (
+                lengths[:, None] - width
+            ).clamp(min=0)
+            pooled.append(
+                windows.masked_fill(is_outside[..., None], -math.inf).max(dim=1).values + bias
+            )
         return torch.cat(pooled, dim=1).relu()
 
 
@@ -38,7 +42,13 @@ class PairNetwork(nn.Module):
     """A linear head on convolved texts and ready-made pair features."""
 
     def __init__(
-        self, architecture: str, n_inputs: int, widths: Sequence[int], n_channels: int, n_features: int, dropout: float
+        self,
+        architecture: str,
+        n_inputs: int,
+        widths: Sequence[int],
+        n_channels: int,
+        n_features: int,
+        dropout: float,
     ) -> None:
         super().__init__()
         self.architecture = architecture
@@ -55,7 +65,11 @@ class PairNetwork(nn.Module):
         if self.architecture == "stacked":
             pooled = self.embed(torch.cat(words.unbind(dim=1), dim=2), lengths.amax(dim=1))
         else:
-            first, second = self.embed(words.flatten(0, 1), lengths.flatten()).unflatten(0, (-1, 2)).unbind(dim=1)
+            first, second = (
+                self.embed(words.flatten(0, 1), lengths.flatten())
+                .unflatten(0, (-1, 2))
+                .unbind(dim=1)
+            )
             if self.architecture == "compare":
                 first, second = (first - second).abs(), first * second
             pooled = torch.cat([first, second], dim=1)

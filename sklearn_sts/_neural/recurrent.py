@@ -9,7 +9,9 @@ from torch.nn.utils import rnn
 
 def _pack(words: Tensor, lengths: Tensor) -> rnn.PackedSequence:
     # An empty text is read as one padding vector.
-    return rnn.pack_padded_sequence(words, lengths.clamp(min=1).cpu(), batch_first=True, enforce_sorted=False)
+    return rnn.pack_padded_sequence(
+        words, lengths.clamp(min=1).cpu(), batch_first=True, enforce_sorted=False
+    )
 
 
 class InferSent(nn.Module):
@@ -19,7 +21,9 @@ class InferSent(nn.Module):
         super().__init__()
         self.enc_lstm = nn.LSTM(n_inputs, hidden_size, bidirectional=True, batch_first=True)
         if n_classes:
-            self.classifier = nn.Sequential(nn.Linear(8 * hidden_size, 512), nn.Tanh(), nn.Linear(512, n_classes))
+            self.classifier = nn.Sequential(
+                nn.Linear(8 * hidden_size, 512), nn.Tanh(), nn.Linear(512, n_classes)
+            )
 
     def embed(self, words: Tensor, lengths: Tensor) -> Tensor:
         states, _ = self.enc_lstm(_pack(words, lengths))
@@ -27,18 +31,27 @@ class InferSent(nn.Module):
 
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
         """Map pairs (n, 2, length, d) to class scores."""
-        u, v = self.embed(words.flatten(0, 1), lengths.flatten()).unflatten(0, (-1, 2)).unbind(dim=1)
+        u, v = (
+            self.embed(words.flatten(0, 1), lengths.flatten()).unflatten(0, (-1, 2)).unbind(dim=1)
+        )
         return self.classifier(torch.cat([u, v, (u - v).abs(), u * v], dim=1))
 
 
 class SkipThoughts(nn.Module):
     """GRU encoders of `hidden_size` outputs each, and decoders for the neighbouring sentences."""
 
-    def __init__(self, n_inputs: int, hidden_size: int, parts: list[str], n_output_words: int) -> None:
+    def __init__(
+        self, n_inputs: int, hidden_size: int, parts: list[str], n_output_words: int
+    ) -> None:
         super().__init__()
         self.encoders = nn.ModuleDict(
             {
-                part: nn.GRU(n_inputs, hidden_size // (1 + (part == "bi")), bidirectional=part == "bi", batch_first=True)
+                part: nn.GRU(
+                    n_inputs,
+                    hidden_size // (1 + (part == "bi")),
+                    bidirectional=part == "bi",
+                    batch_first=True,
+                )
                 for part in parts
             }
         )

@@ -33,9 +33,13 @@ class Sequences(NamedTuple):
         return cls.of(table._pooler(weights).each(used), ids, tokens.offsets)
 
     @classmethod
-    def from_rows(cls, rows: Sequence[Sequence[int]], matrices: Sequence[NDArray[Any]]) -> "Sequences":
+    def from_rows(
+        cls, rows: Sequence[Sequence[int]], matrices: Sequence[NDArray[Any]]
+    ) -> "Sequences":
         """Take each text's rows from tables that lie side by side."""
-        used, ids = np.unique(np.array([row for text in rows for row in text], dtype=np.intp), return_inverse=True)
+        used, ids = np.unique(
+            np.array([row for text in rows for row in text], dtype=np.intp), return_inverse=True
+        )
         vectors = np.hstack([matrix[used] for matrix in matrices], dtype=np.float32)
         return cls.of(vectors, ids, np.cumsum([0, *map(len, rows)]))
 
@@ -61,7 +65,9 @@ def input_weights(table: WordVectors) -> Floats:
     return (weights / (table._typical_value or 1)).astype(np.float32)
 
 
-def _cut_sorted(rows: NDArray[np.intp], lengths: NDArray[np.int64], batch_size: int) -> Iterator[NDArray[np.intp]]:
+def _cut_sorted(
+    rows: NDArray[np.intp], lengths: NDArray[np.int64], batch_size: int
+) -> Iterator[NDArray[np.intp]]:
     rows = rows[np.argsort(-lengths[rows], kind="stable")]
     start = 0
     while start < len(rows):
@@ -71,7 +77,10 @@ def _cut_sorted(rows: NDArray[np.intp], lengths: NDArray[np.int64], batch_size: 
 
 
 def length_batches(
-    rows: NDArray[np.intp], lengths: NDArray[np.int64], batch_size: int, rng: np.random.Generator | None
+    rows: NDArray[np.intp],
+    lengths: NDArray[np.int64],
+    batch_size: int,
+    rng: np.random.Generator | None,
 ) -> list[NDArray[np.intp]]:
     """Batch rows of similar length, longest first; given `rng`, at random within that."""
     if rng is None:

@@ -34,10 +34,14 @@ class _Convolved(nn.Module):
 class EndingRanker(nn.Module):
     """score = reader(context) . projection(ending)."""
 
-    def __init__(self, reader: str | list[int], n_inputs: int, hidden_size: int, dropout: float) -> None:
+    def __init__(
+        self, reader: str | list[int], n_inputs: int, hidden_size: int, dropout: float
+    ) -> None:
         super().__init__()
         self.reader = (
-            _LastState(reader, n_inputs, hidden_size) if isinstance(reader, str) else _Convolved(reader, n_inputs, hidden_size)
+            _LastState(reader, n_inputs, hidden_size)
+            if isinstance(reader, str)
+            else _Convolved(reader, n_inputs, hidden_size)
         )
         # A bias would add the same to every ending's score.
         self.projection = nn.Linear(n_inputs, hidden_size, bias=False)
@@ -71,5 +75,7 @@ class MarginLoss(nn.Module):
         self.margin = margin
 
     def forward(self, scores: Tensor, answers: Tensor) -> Tensor:
-        mean_over_endings = nn.functional.multi_margin_loss(scores, answers, margin=self.margin, reduction="sum")
+        mean_over_endings = nn.functional.multi_margin_loss(
+            scores, answers, margin=self.margin, reduction="sum"
+        )
         return mean_over_endings * scores.shape[1]

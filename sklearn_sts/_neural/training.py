@@ -58,7 +58,9 @@ class Progress(skorch.callbacks.Callback):
         self.description, self.show = description, show
 
     def on_train_begin(self, net: Any, X: Any, **_: Any) -> None:
-        self.bar_ = progress_bar(self.description, total=net.max_epochs * len(X), unit="row", show=self.show)
+        self.bar_ = progress_bar(
+            self.description, total=net.max_epochs * len(X), unit="row", show=self.show
+        )
 
     def on_batch_end(self, net: Any, training: bool, **_: Any) -> None:
         if training:
@@ -74,7 +76,9 @@ class Progress(skorch.callbacks.Callback):
 class Net(skorch.NeuralNet):
     """Trains on ready-made `Batches`, in bfloat16 if asked, and records validation accuracy."""
 
-    def __init__(self, *args: Any, bfloat16: bool = False, classifies: bool = False, **kwargs: Any) -> None:
+    def __init__(
+        self, *args: Any, bfloat16: bool = False, classifies: bool = False, **kwargs: Any
+    ) -> None:
         super().__init__(*args, **kwargs)
         self.bfloat16, self.classifies = bfloat16, classifies
 

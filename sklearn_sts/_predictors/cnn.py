@@ -150,7 +150,11 @@ class CNNRegressor(RegressorMixin, TransformerMixin, NeuralEstimator, PairEstima
         self.vectors_ = WordVectors.load(self.vectors)
         self.input_weights_ = input_weights(self.vectors_)
         self.features_ = [] if self.features is None else split_union(clone(self.features))
-        columns = fit_parts(self.features_, texts, scores) if self.features_ else np.empty((len(scores), 0))
+        columns = (
+            fit_parts(self.features_, texts, scores)
+            if self.features_
+            else np.empty((len(scores), 0))
+        )
         spread = columns.std(axis=0)
         self.feature_scaling_ = columns.mean(axis=0), np.where(spread > 1e-12, spread, np.inf)
         self.score_scaling_ = float(scores.mean()), float(scores.std() or 1)
@@ -167,7 +171,9 @@ class CNNRegressor(RegressorMixin, TransformerMixin, NeuralEstimator, PairEstima
         batches = self._batcher(texts, columns)
 
         def make_batches(rows: Rows, rng: np.random.Generator | None) -> Iterator[Any]:
-            return ((inputs, targets[batch]) for batch, inputs in batches(rows, self.batch_size, rng))
+            return (
+                (inputs, targets[batch]) for batch, inputs in batches(rows, self.batch_size, rng)
+            )
 
         nn = require("torch").nn
         train, valid = self._hold_out(Examples(np.arange(len(scores)), make_batches), rng)
@@ -177,7 +183,9 @@ class CNNRegressor(RegressorMixin, TransformerMixin, NeuralEstimator, PairEstima
     def _batcher(self, texts: list[str], columns: NDArray[np.float64]) -> Any:
         sequences = Sequences.from_texts(texts, self.vectors_, self.input_weights_)
         lengths = sequences.lengths().reshape(-1, 2).max(axis=1)
-        features = ((columns - self.feature_scaling_[0]) / self.feature_scaling_[1]).astype(np.float32)
+        features = ((columns - self.feature_scaling_[0]) / self.feature_scaling_[1]).astype(
+            np.float32
+        )
 
         def batches(rows: Rows, size: int, rng: np.random.Generator | None) -> Iterator[Any]:
             for batch in length_batches(rows, lengths, size, rng):
@@ -191,8 +199,12 @@ class CNNRegressor(RegressorMixin, TransformerMixin, NeuralEstimator, PairEstima
         self._check_fitted("weights_")
         texts = check_pairs(X)
         scores = np.empty(len(texts) // 2)
-        columns = transform_parts(self.features_, texts) if self.features_ else np.empty((len(scores), 0))
-        for batch, inputs in self._batcher(texts, columns)(np.arange(len(scores)), _ROWS_PER_INFERENCE_BATCH, None):
+        columns = (
+            transform_parts(self.features_, texts) if self.features_ else np.empty((len(scores), 0))
+        )
+        for batch, inputs in self._batcher(texts, columns)(
+            np.arange(len(scores)), _ROWS_PER_INFERENCE_BATCH, None
+        ):
             scores[batch] = self._infer("forward", **inputs)
         return np.clip(scores * self.score_scaling_[1] + self.score_scaling_[0], *self.score_range_)
 
@@ -200,11 +212,15 @@ class CNNRegressor(RegressorMixin, TransformerMixin, NeuralEstimator, PairEstima
         """Return the learned vectors of flat texts, one value per filter."""
         self._check_fitted("weights_")
         if self.layout_["architecture"] == "stacked":
-            raise ValueError("architecture='stacked' reads both texts at once, so it has no sentence vectors.")
+            raise ValueError(
+                "architecture='stacked' reads both texts at once, so it has no sentence vectors."
+            )
         texts, widths = check_flat_texts(X, "X"), self.layout_["widths"]
         sequences = Sequences.from_texts(texts, self.vectors_, self.input_weights_)
         vectors = np.empty((len(texts), len(widths) * self.layout_["n_channels"]), dtype=np.float32)
-        for batch in length_batches(np.arange(len(texts)), sequences.lengths(), _ROWS_PER_INFERENCE_BATCH, None):
+        for batch in length_batches(
+            np.arange(len(texts)), sequences.lengths(), _ROWS_PER_INFERENCE_BATCH, None
+        ):
             vectors[batch] = self._infer("embed", **sequences.inputs(batch, max(widths)))
         return vectors
 

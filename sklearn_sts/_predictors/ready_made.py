@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from sklearn_sts._analysis.bags import Bags
 from sklearn_sts._core.files import BUNDLED
 from sklearn_sts._core.jit import kernel
-from sklearn_sts._core.threads import map_pairs
 from sklearn_sts._core.tensor_files import read_tensors, write_tensors
+from sklearn_sts._core.threads import map_pairs
 from sklearn_sts._core.validation import check_flat_texts
 from sklearn_sts._predictors.nystroem import NystroemRegressor
 from sklearn_sts._predictors.supervised import SimilarityRegressor

@@ -21,7 +21,7 @@ from sklearn_sts._features.base import Columns
 from sklearn_sts._features.mismatch import LexicalMismatch
 from sklearn_sts._features.overlap import UnigramOverlap
 from sklearn_sts._features.union import fit_parts, part_names, split_union, transform_parts
-from sklearn_sts._features.vector_alignment import VectorAlignment
+from sklearn_sts._features.vector_alignment import Alignment, VectorAlignment
 from sklearn_sts._predictors.nystroem import NystroemClassifier, NystroemRegressor
 
 
@@ -99,13 +99,18 @@ class _PairPredictor(PairEstimator, ABC):
             names = part_names(self.features_)
         except AttributeError:  # A transformer that does not name its columns.
             names = [f"x{index}" for index in range(len(values))]
-        aligners = (part for _, part in self.features_ if isinstance(part, VectorAlignment))
-        aligner = next(aligners, None) or VectorAlignment(self.vectors).fit(pair)
         return Bunch(
             prediction=self.predict(pair).tolist()[0],
             features=dict(zip(names, values, strict=True)),
-            alignment=aligner.align(first, second).links(),
+            alignment=self.align(first, second).links(),
         )
+
+    def align(self, first: str, second: str) -> Alignment:
+        """Compare every word of one text with every word of another, as `VectorAlignment` does."""
+        self._check_fitted("final_estimator_")
+        aligners = (part for _, part in self.features_ if isinstance(part, VectorAlignment))
+        aligner = next(aligners, None) or VectorAlignment(self.vectors).fit([(first, second)])
+        return aligner.align(first, second)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "final_estimator_")

@@ -53,3 +53,8 @@ FUNCTION_WORDS = frozenset(
 )
 
 AUXILIARIES = frozenset("be am is are was were been being have has had having do does did".split())
+
+CALENDAR_WORDS = """
+    monday tuesday wednesday thursday friday saturday sunday yesterday today tomorrow
+    january february march april may june july august september october november december
+""".split()

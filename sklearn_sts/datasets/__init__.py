@@ -11,6 +11,13 @@ from sklearn_sts.datasets._benchmarks import (
     sts_subsets,
 )
 from sklearn_sts.datasets._download import get_data_home
+from sklearn_sts.datasets._pairs import read_pairs
+from sklearn_sts.datasets._stories import (
+    load_rocstories,
+    load_story_cloze,
+    load_story_vectors,
+    save_story_vectors,
+)
 
 __all__ = [
     "fetch_mrpc",
@@ -21,5 +28,10 @@ __all__ = [
     "fetch_stsbenchmark",
     "fetch_word_counts",
     "get_data_home",
+    "load_rocstories",
+    "load_story_cloze",
+    "load_story_vectors",
+    "read_pairs",
+    "save_story_vectors",
     "sts_subsets",
 ]

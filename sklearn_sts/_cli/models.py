@@ -1,0 +1,97 @@
+"""From the --model and --vectors options to estimators."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import joblib
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import is_classifier
+from sklearn.frozen import FrozenEstimator
+
+import sklearn_sts
+from sklearn_sts._core.files import atomic_path
+
+_SAVED_ENDINGS = {".joblib", ".pkl", ".pickle", ".model"}
+
+
+def load(path: str) -> Any:
+    """Open a saved estimator."""
+    try:
+        saved = joblib.load(Path(path).expanduser())
+    except (OSError, ImportError):
+        raise
+    except Exception as error:  # Unpickling another kind of file can raise anything.
+        raise ValueError(f"Cannot open {path} as a joblib model: {error!r}") from None
+    if not hasattr(saved, "fit"):
+        raise ValueError(f"{path} holds a {type(saved).__name__}, not a model.")
+    return saved
+
+
+def save(estimator: Any, path: str) -> None:
+    with atomic_path(path) as temporary:
+        joblib.dump(estimator, temporary)
+
+
+def resolve(model: str | None, vectors: str | None) -> Any:
+    """Return the fitted estimator that the options name, or None if they name none."""
+    if model is not None and vectors is not None:
+        raise ValueError("Give --model or --vectors, not both.")
+    if model is None:
+        # With no component to remove, the result does not depend on the rows seen so far.
+        return (
+            None
+            if vectors is None
+            else sklearn_sts.SIFTransformer(vectors, n_components=0).fit([""])
+        )
+    if Path(model).expanduser().is_file() or Path(model).suffix.lower() in _SAVED_ENDINGS:
+        return load(model)
+    return sklearn_sts.PretrainedEncoder(model).fit([""])
+
+
+def as_encoder(estimator: Any) -> Any:
+    """Return a fitted encoder that is never fitted again; None stands for the built-in one."""
+    estimator = resolve(None, "builtin") if estimator is None else estimator
+    if hasattr(estimator, "predict") or not hasattr(estimator, "transform"):
+        raise ValueError(
+            f"This needs an encoder of single texts, but --model is a {type(estimator).__name__}."
+        )
+    return FrozenEstimator(estimator)
+
+
+class Scorer(NamedTuple):
+    """A function from pairs to columns, and each column's name and Arrow type."""
+
+    score: Callable[[NDArray[Any]], list[NDArray[Any]]]
+    columns: dict[str, str]
+    classes: NDArray[Any] | None = None
+
+
+def _classify(model: Any, pairs: NDArray[Any]) -> list[NDArray[Any]]:
+    if not hasattr(model, "predict_proba"):
+        return [model.predict(pairs)]
+    probabilities = model.predict_proba(pairs)
+    # A tuned threshold makes the model's own choice differ from the likelier class.
+    is_plain = type(model) is sklearn_sts.ParaphraseClassifier
+    labels = model.classes_[probabilities.argmax(axis=1)] if is_plain else model.predict(pairs)
+    return [labels, probabilities[:, -1]]
+
+
+def as_scorer(estimator: Any) -> Scorer:
+    """Score pairs with a pair model, an encoder's cosine or, for None, `similarity`."""
+    if estimator is None:
+        return Scorer(
+            lambda pairs: [np.asarray(sklearn_sts.similarity(*pairs.T))], {"similarity": "double"}
+        )
+    if is_classifier(estimator):
+        classes = estimator.classes_
+        columns = {"prediction": "int64" if classes.dtype.kind == "i" else "string"}
+        if hasattr(estimator, "predict_proba"):
+            columns[f"probability_{classes[-1]}"] = "double"
+        return Scorer(functools.partial(_classify, estimator), columns, classes)
+    name = "similarity"
+    if not hasattr(estimator, "predict"):
+        name, estimator = "cosine", sklearn_sts.PairCosine(as_encoder(estimator)).fit([("", "")])
+    return Scorer(lambda pairs: [estimator.predict(pairs)], {name: "double"})

@@ -1,0 +1,1 @@
+"""Finding near texts in a collection: search and de-duplication."""

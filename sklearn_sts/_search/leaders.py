@@ -1,0 +1,165 @@
+"""Giving each row the nearest leader within a cosine threshold.
+
+Within one collection, rows are taken in order, and a row that finds no leader becomes one. So
+each row is close to its own leader, and there are no chains.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from sklearn_sts._core.jit import kernel
+from sklearn_sts._core.progress import progress_bar
+from sklearn_sts._core.threads import map_chunks
+from sklearn_sts._search.nearest import Nearest
+from sklearn_sts._search.tiles import ROWS_PER_TILE, own_threads, spans, tiles
+from sklearn_sts._text.hashing import Hashes
+from sklearn_sts._vectors.pooling import Floats
+
+_ROWS_PER_BLOCK = 2048
+_MIN_COMPARISONS_TO_BOUND = 20_000_000
+_SAMPLE_SIZE = 1024
+_BOUND_WIDTHS = (16, 24, 32, 48, 64, 96, 128)
+# One exact check at a scattered place costs about as much as this many dimensions in a tile.
+_CHECK_COST = 8000
+_ROUNDING = 1e-5
+_STRIDE = 64
+
+
+class Side(NamedTuple):
+    """Unit vectors, and keys that must be equal for two rows to match; 0 never matches."""
+
+    vectors: Any
+    keys: Hashes
+
+
+class Leaders(NamedTuple):
+    """Each row's leader or -1, and its cosine."""
+
+    rows: NDArray[np.int64]
+    cosines: Floats
+
+    @classmethod
+    def none(cls, n_rows: int, threshold: float) -> "Leaders":
+        return cls(
+            np.full(n_rows, -1), np.full(n_rows, threshold - _ROUNDING / 10, dtype=np.float32)
+        )
+
+
+def _bound_vectors(vectors: Floats, directions: Floats) -> Floats:
+    """Return leading coordinates and the length of the rest: dot products then bound the cosine."""
+    short = np.empty((len(vectors), directions.shape[1] + 1), dtype=np.float32)
+    short[:, :-1] = vectors @ directions
+    rest = np.einsum("ij,ij->i", vectors, vectors) - np.einsum(
+        "ij,ij->i", short[:, :-1], short[:, :-1]
+    )
+    short[:, -1] = np.sqrt(np.maximum(rest, 0) + _ROUNDING)
+    return short
+
+
+def _cheapest_bound(queries: Any, base: Any, threshold: float) -> Callable[[Floats], Floats] | None:
+    """Choose how many principal directions rule out the most pairs for the least work."""
+    if sparse.issparse(base) or len(queries) * len(base) < _MIN_COMPARISONS_TO_BOUND:
+        return None
+    rng = np.random.default_rng(0)
+    first, second = (side[rng.integers(len(side), size=_SAMPLE_SIZE)] for side in (queries, base))
+    sample = base[:: 1 + len(base) // (16 * _SAMPLE_SIZE)].astype(np.float64)
+    directions = np.linalg.eigh(sample.T @ sample)[1][:, ::-1].astype(np.float32)
+    costs = {0: float(base.shape[1])}
+    for width in _BOUND_WIDTHS:
+        a, b = (_bound_vectors(side, directions[:, : width - 1]) for side in (first, second))
+        costs[width] = width + _CHECK_COST * float(np.mean(a @ b.T >= threshold))
+    width = min(costs, key=costs.__getitem__)
+    return (lambda vectors: _bound_vectors(vectors, directions[:, : width - 1])) if width else None
+
+
+@kernel
+def _scan(
+    tile: Floats,
+    first_row: int,
+    first_column: int,
+    queries: Floats,
+    base: Floats,
+    query_keys: Hashes,
+    base_keys: Hashes,
+    leaders: NDArray[np.int64],
+    cosines: Floats,
+    within: bool,
+) -> None:
+    """Improve rows' leaders. With no `base`, the tile holds cosines, and otherwise bounds."""
+    for i in range(len(tile)):
+        row = first_row + i
+        end = min(tile.shape[1], row - first_column) if within else tile.shape[1]
+        for start in range(0, end if query_keys[row] else 0, _STRIDE):
+            stop, best, n_hits = min(start + _STRIDE, end), cosines[row], np.int32(0)
+            for j in range(start, stop):  # This loop vectorises, and nearly always finds nothing.
+                n_hits = np.int32(n_hits + np.int32(tile[i, np.uint64(j)] > best))
+            for j in range(start, stop if n_hits else start):
+                column = first_column + j
+                if (
+                    tile[i, j] <= cosines[row]
+                    or base_keys[column] != query_keys[row]
+                    or (within and leaders[column] >= 0)
+                ):
+                    continue
+                cosine = np.float32(0) if len(base) else tile[i, j]
+                for at in range(base.shape[1]):
+                    cosine += queries[row, at] * base[column, at]
+                if cosine > cosines[row]:
+                    leaders[row], cosines[row] = column, cosine
+
+
+def exact_leaders(queries: Side, base: Side | None, threshold: float, verbose: bool) -> Leaders:
+    """Find leaders in `base` or, if that is None, among the earlier queries."""
+    within, base = base is None, base or queries
+    found, n_rows = Leaders.none(len(queries.keys), threshold), len(queries.keys)
+    short_queries, short_base, exact = (
+        queries.vectors,
+        base.vectors,
+        [np.empty((0, 0), np.float32)] * 2,
+    )
+    if shorten := _cheapest_bound(queries.vectors, base.vectors, threshold):
+        short_queries, exact = shorten(queries.vectors), [queries.vectors, base.vectors]
+        short_base = short_queries if within else shorten(base.vectors)
+
+    def scan(rows: slice, start: int, stop: int) -> None:
+        for first, tile in tiles(short_queries[rows], short_base, start, stop):
+            _scan(tile, rows.start, first, *exact, queries.keys, base.keys, *found, within)
+
+    blocks = spans(0, n_rows, _ROWS_PER_BLOCK)
+    with own_threads(len(blocks)), progress_bar("Comparing", total=n_rows, show=verbose) as bar:
+        for block in blocks:
+            chunks = spans(block.start, block.stop, ROWS_PER_TILE)
+            settled = block.start if within else len(base.keys)
+            map_chunks(lambda rows, stop=settled: scan(rows, 0, stop), chunks)  # type: ignore[misc]
+            # Whether a row leads is known only once all rows before it are done.
+            for rows in chunks if within else ():
+                scan(rows, block.start, rows.start)
+                scan(rows, rows.start, rows.stop)
+            bar.update(block.stop - block.start)
+    return found
+
+
+def leaders_among(
+    nearest: Nearest, query_keys: Hashes, base_keys: Hashes | None, threshold: float
+) -> Leaders:
+    """Like `exact_leaders`, but each row can choose only among its `nearest`."""
+    rows, scores = nearest
+    found = Leaders.none(len(rows), threshold)
+    keys = query_keys if base_keys is None else base_keys
+    fits = (
+        (rows >= 0)
+        & (scores > found.cosines[:, None])
+        & (keys[rows] == query_keys[:, None])
+        & (keys[rows] > 0)
+    )
+    if base_keys is None:
+        fits &= rows < np.arange(len(rows))[:, None]
+    for row, place in np.argwhere(fits).tolist():
+        leader = rows[row, place]
+        if found.rows[row] < 0 and (base_keys is not None or found.rows[leader] < 0):
+            found.rows[row], found.cosines[row] = leader, scores[row, place]
+    return found

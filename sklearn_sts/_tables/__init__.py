@@ -1,0 +1,1 @@
+"""Users' tables of texts: reading them as they were saved, and writing results."""

@@ -1,0 +1,30 @@
+"""The columns of the official ROCStories and Story Cloze files."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklearn_sts._tables.headers import Row, named
+from sklearn_sts._tables.labels import read_labels
+from sklearn_sts._tables.reader import Table
+
+STORY_COLUMNS = [f"sentence{number}" for number in range(1, 6)]
+ITEM_COLUMNS = [f"InputSentence{number}" for number in range(1, 5)]
+ITEM_COLUMNS += ["RandomFifthSentenceQuiz1", "RandomFifthSentenceQuiz2"]
+
+
+def read_answers(table: Table, rows: Sequence[Row]) -> NDArray[np.int64] | None:
+    """Return each right ending's place from 0, or None if the file gives none."""
+    places = named(table.header, "answerrightending")
+    if not places:
+        return None
+    answers = read_labels(table, rows, places[0])
+    if answers.dtype.kind == "f" and np.isnan(answers).all():
+        return None
+    for (number, cells), answer in zip(rows, answers, strict=True):
+        if answer not in (1, 2):
+            raise table.error(
+                f"{table.where(number)} has the answer {cells[places[0]]!r}, not 1 or 2."
+            )
+    return answers.astype(np.int64) - 1

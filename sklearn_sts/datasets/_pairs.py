@@ -1,0 +1,80 @@
+"""Reading a user's own file of pairs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.utils import Bunch
+
+from sklearn_sts._core.files import StrPath
+from sklearn_sts._tables.labels import read_labels
+from sklearn_sts._tables.reader import open_table
+
+
+def read_pairs(
+    path: StrPath,
+    columns: Sequence[str | int] | None = None,
+    target: str | int | None = None,
+    *,
+    header: bool | None = None,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+    return_X_y: bool = False,
+) -> Any:
+    """Read text pairs, and their scores or labels if there are any.
+
+    The separator, the header and title rows above it are found for you. Empty rows are passed
+    over; every other row is kept, or is an error that names its line.
+
+    Parameters
+    ----------
+    path : path
+        A CSV, TSV, JSON Lines, Parquet or xlsx file. Text files may be gzipped.
+    columns : pair of str or int, default=None
+        The two text columns, by name or by position from 0. None takes the evident ones.
+    target : str or int, default=None
+        The column of scores or labels. None takes the evident one, if there is one.
+    header : bool, default=None
+        Whether the file has a header. None decides, and raises an error when in doubt.
+    format : {"csv", "tsv", "jsonl", "parquet", "xlsx"}, default=None
+        None goes by the file's ending and content.
+    encoding : str, default="utf-8"
+        That of a text file.
+    sheet : str, default=None
+        The sheet to read, where a workbook has several.
+    return_X_y : bool, default=False
+        Return only `data` and `target`.
+
+    Returns
+    -------
+    Bunch
+        `data` of shape (n, 2); `target`, which is None if there is no evident label column and
+        has NaN (or None, among words) for a blank; and each row's `line` in the file.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "pairs.csv")
+    ...     _ = path.write_text("Text 1;Text 2;Score\\nA cat.;A kitten.;3,5\\n")
+    ...     read_pairs(path, return_X_y=True)
+    (array([['A cat.', 'A kitten.']], dtype=object), array([3.5]))
+    """
+    chosen = [columns] if isinstance(columns, str) else list([] if columns is None else columns)
+    options: dict[str, Any] = {
+        "header": header,
+        "format": format,
+        "encoding": encoding,
+        "sheet": sheet,
+    }
+    with open_table(
+        path, chosen + ([] if target is None else [target]), n_columns=2, **options
+    ) as table:
+        places = table.text_places(chosen, 2)
+        targets, rows = table.target_places(target, places), table.rows()
+        data = np.array(table.texts(rows, places), dtype=object).reshape(-1, 2)
+        labels = read_labels(table, rows, targets[0]) if len(targets) == 1 else None
+    if return_X_y:
+        return data, labels
+    return Bunch(data=data, target=labels, line=np.array([number for number, _ in rows]))
