@@ -1,7 +1,12 @@
-"""Batches that need no padding."""
+"""Cutting rows into batches."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+
+def spans(start: int, stop: int, step: int) -> list[slice]:
+    """Cut a range into slices of `step` rows."""
+    return [slice(first, min(first + step, stop)) for first in range(start, stop, step)]
 
 
 def equal_length_batches(lengths: ArrayLike, tokens_per_batch: int) -> list[NDArray[np.intp]]:

@@ -12,6 +12,8 @@ import joblib
 import numpy as np
 from numpy.typing import NDArray
 
+from sklearn_sts._core.batching import spans
+
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
 
@@ -42,7 +44,7 @@ def text_chunks(texts: Sequence[str], width: int = 1) -> list[slice]:
     sample = texts[:: (len(texts) // _LENGTH_SAMPLES) | 1]
     row_length = 1 + width * sum(map(len, sample)) // len(sample)
     step = min(1 + _CHARACTERS_PER_CHUNK // row_length, _MAX_ROWS_PER_CHUNK)
-    return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
+    return spans(0, n_rows, step)
 
 
 def map_chunks(

@@ -10,7 +10,7 @@ from sklearn_sts._vectors.pooling import Floats
 _RANK_TOLERANCE = 1e-6
 # "auto" removes a direction only if it is common to the texts and does not stand for a topic.
 _MIN_TEXTS = 50
-_MIN_MEAN_SHARE = 0.5
+_MIN_MEAN_SHARE = 0.75
 _MIN_OTHER_DIRECTIONS = 10
 
 

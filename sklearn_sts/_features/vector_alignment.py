@@ -15,7 +15,7 @@ from sklearn_sts._core.files import StrPath
 from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._core.validation import check_pairs
 from sklearn_sts._features.base import Columns, WordFeature, store_sides
-from sklearn_sts._vectors.frequencies import DEFAULT_A, fixed_frequencies, sif_weights
+from sklearn_sts._vectors.frequencies import default_weights
 from sklearn_sts._vectors.pooling import Floats, Pooler
 from sklearn_sts._vectors.word_vectors import WordVectors
 
@@ -211,9 +211,7 @@ class VectorAlignment(WordFeature):
 
     def _fit(self, texts: list[str]) -> None:
         self.vectors_ = WordVectors.load(self.vectors)
-        self.weights_ = sif_weights(fixed_frequencies("auto", self.vectors_), DEFAULT_A).astype(
-            np.float32
-        )
+        self.weights_ = default_weights(self.vectors_)
 
     @property
     def _analyzer(self) -> Analyzer:

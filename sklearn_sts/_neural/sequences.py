@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._vectors.frequencies import DEFAULT_A, fixed_frequencies, sif_weights
+from sklearn_sts._vectors.frequencies import default_weights
 from sklearn_sts._vectors.pooling import Floats
 from sklearn_sts._vectors.word_vectors import WordVectors
 
@@ -61,8 +61,7 @@ class Sequences(NamedTuple):
 
 def input_weights(table: WordVectors) -> Floats:
     """Return SIF weights, scaled so that a rare word's values are about 1 in size."""
-    weights = sif_weights(fixed_frequencies("auto", table), DEFAULT_A)
-    return (weights / (table._typical_value or 1)).astype(np.float32)
+    return default_weights(table) / np.float32(table._typical_value or 1)
 
 
 def _cut_sorted(

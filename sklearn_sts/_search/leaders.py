@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from sklearn_sts._core.batching import spans
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import map_chunks
 from sklearn_sts._search.nearest import Nearest
-from sklearn_sts._search.tiles import ROWS_PER_TILE, own_threads, spans, tiles
+from sklearn_sts._search.tiles import ROWS_PER_TILE, own_threads, tiles
 from sklearn_sts._text.hashing import Hashes
 from sklearn_sts._vectors.pooling import Floats
 

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_sts._core.extras import require
+from sklearn_sts._core.batching import spans
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import map_chunks
-from sklearn_sts._search.tiles import ROWS_PER_TILE, own_threads, spans, tiles
+from sklearn_sts._search.tiles import ROWS_PER_TILE, own_threads, tiles
 from sklearn_sts._vectors.pooling import Floats
 
 # Rows and cosines of shape (n, k), best first; a row of -1 is no match.

@@ -8,16 +8,13 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from sklearn_sts._core.batching import spans
 from sklearn_sts._core.groups import check_finite_rows, encode_flat
 from sklearn_sts._vectors.pooling import Floats
 
 ROWS_PER_TILE = 256
 _CELLS_PER_TILE = 1 << 17
 _TEXTS_PER_BLOCK = 32_768
-
-
-def spans(start: int, stop: int, step: int) -> list[slice]:
-    return [slice(first, min(first + step, stop)) for first in range(start, stop, step)]
 
 
 def unit_vectors(encoder: Any, texts: list[str]) -> Any:

@@ -76,6 +76,10 @@ def _from_mapping(counts: Mapping[str, float], vectors: WordVectors) -> Frequenc
         raise ValueError("frequencies holds no positive count.")
     by_slot = count_slots(vectors._lookup.resolve([[word] for word in words]), len(vectors), values)
     if vectors._table.scheme != WORDS:
+        if vectors.counts is not None and vectors.counts.any():
+            # A list of words says nothing of punctuation or most pieces; the table does.
+            own = np.pad(vectors.counts, (0, UNKNOWN_SLOTS)) / vectors.counts.sum()
+            by_slot = np.where(by_slot > 0, by_slot, own * by_slot.sum())
         return Frequencies.from_slot_counts(by_slot)
     return Frequencies(by_slot / values.sum(), values[values > 0] / values.sum())
 
@@ -119,6 +123,11 @@ def fixed_frequencies(source: Any, vectors: WordVectors) -> Frequencies:
 def sif_weights(frequencies: Frequencies, a: float) -> NDArray[np.float64]:
     """Return the weights of Arora, Liang and Ma (2017)."""
     return a / (a + frequencies.by_slot)
+
+
+def default_weights(vectors: WordVectors) -> NDArray[np.float32]:
+    """Return the weights that `SIFTransformer` gives a table by default."""
+    return sif_weights(fixed_frequencies("auto", vectors), DEFAULT_A).astype(np.float32)
 
 
 def usif_weights(frequencies: Frequencies) -> NDArray[np.float64]:

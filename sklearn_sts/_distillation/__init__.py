@@ -1,0 +1,1 @@
+"""Turning any encoder and unlabelled text into static word vectors."""

@@ -1,0 +1,171 @@
+"""The public distillation function."""
+
+import tempfile
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_random_state, check_scalar
+
+from sklearn_sts._core.progress import progress_bar
+from sklearn_sts._core.threads import text_chunks
+from sklearn_sts._core.validation import check_flat_texts, check_texts
+from sklearn_sts._distillation.targets import Spool, as_function
+from sklearn_sts._distillation.training import follow_teacher, separate_triplets
+from sklearn_sts._distillation.vocabulary import new_entries, sample_texts
+from sklearn_sts._vectors.frequencies import (
+    DEFAULT_A,
+    Frequencies,
+    default_weights,
+    fixed_frequencies,
+    sif_weights,
+)
+from sklearn_sts._vectors.lookup import (
+    ACCENTED_WORDPIECE,
+    CONTINUATION,
+    WORDPIECE,
+    WORDS,
+    Lookup,
+    make_lookup,
+)
+from sklearn_sts._vectors.table import make_table
+from sklearn_sts._vectors.word_vectors import WordVectors
+
+_MIN_TEXTS = 10
+
+
+def _token_counts(lookup: Lookup, texts: list[str], n_rows: int) -> Any:
+    blocks = []
+    for rows in text_chunks(texts):
+        tokens = lookup.tokenize(texts[rows])
+        ids, offsets = tokens.select(tokens.ids < n_rows)
+        blocks.append(
+            sparse.csr_array(
+                (np.ones(len(ids), np.float32), ids, offsets), (len(offsets) - 1, n_rows)
+            )
+        )
+    return sparse.vstack(blocks, format="csr")
+
+
+def distill_vectors(
+    teacher: Any,
+    corpus: Any,
+    *,
+    start: Any = None,
+    words: Sequence[str] = (),
+    triplets: Any = None,
+    n_features: int = 256,
+    max_new_words: int = 30_000,
+    max_texts: int = 500_000,
+    n_epochs: int = 6,
+    random_state: int | np.random.RandomState | None = 0,
+    verbose: bool = True,
+) -> WordVectors:
+    """Learn word vectors whose SIF means point where a slower encoder's vectors do.
+
+    Nearly all the time goes to the teacher, which encodes each text and each new entry once.
+    The result is made for `SIFTransformer` with its default weighting.
+
+    Parameters
+    ----------
+    teacher : encoder, str or callable
+        A transformer of flat texts, a sentence-transformers name, or a function from a list of
+        texts to vectors.
+    corpus : iterable of str
+        Unlabelled sentences like those that you will compare, such as an open file.
+    start : str, path or WordVectors, default=None
+        Vectors to adapt, such as "builtin". Words that the corpus lacks keep their vectors.
+    words : sequence of str, default=()
+        Entries to add whatever the corpus holds, in lower case; "##" marks a word's later piece.
+    triplets : texts of shape (n, 3), default=None
+        A text, one that it entails or repeats, and a similar one that it does not.
+    n_features : int, default=256
+        The most dimensions. With `start`, its own number is kept.
+    max_new_words : int, default=30000
+        How many of the corpus's frequent words may get entries of their own.
+    max_texts : int, default=500000
+        A larger corpus is sampled, which bounds memory at about 2 kB per sentence.
+    n_epochs : int, default=6
+        Passes over the teacher's vectors.
+    random_state : int, RandomState or None, default=0
+        Seeds the sample and the order of training.
+    verbose : bool, default=True
+        Show a progress bar on long work.
+
+    Returns
+    -------
+    WordVectors
+        The table, with the counts for its SIF weights.
+
+    Examples
+    --------
+    >>> from sklearn_sts import SIFTransformer, distill_vectors
+    >>> corpus = [f"The pump {verb} at {n} bar." for verb in ("leaks", "stalls") for n in range(9)]
+    >>> distill_vectors(SIFTransformer(), corpus, n_features=8).n_features
+    8
+    """
+    check_scalar(n_features, "n_features", Integral, min_val=1)
+    check_scalar(max_new_words, "max_new_words", Integral, min_val=0)
+    check_scalar(max_texts, "max_texts", Integral, min_val=_MIN_TEXTS)
+    check_scalar(n_epochs, "n_epochs", Integral, min_val=0)
+    contrasts = check_texts([] if triplets is None else triplets)
+    if contrasts.flat and contrasts.width != 3:
+        raise ValueError(f"triplets must have shape (n, 3), got {contrasts.width} per row.")
+    rng = np.random.default_rng(check_random_state(random_state).randint(2**31))
+    texts = sample_texts(corpus, max_texts, rng)
+    if len(texts) < _MIN_TEXTS:
+        raise ValueError(f"corpus needs at least {_MIN_TEXTS} distinct texts, got {len(texts)}.")
+
+    start = None if start is None else WordVectors.load(start)
+    kept, scheme = ((), ACCENTED_WORDPIECE) if start is None else (start.words, start._table.scheme)
+    entries = list(dict.fromkeys(check_flat_texts(words, "words")))
+    if start is None and entries and "".join(entries).isascii():
+        scheme = WORDPIECE
+    entries = [*kept, *(word for word in entries if start is None or word not in start)]
+    if scheme in (WORDS, WORDPIECE, ACCENTED_WORDPIECE):
+        entries += new_entries(texts, entries, scheme, max_new_words)
+    elif len(entries) > len(kept):
+        raise ValueError("start has a tokeniser of its own, so words cannot be added to it.")
+    lookup = make_lookup("".join(f"{entry}\0" for entry in entries), len(entries), scheme)
+    counts = _token_counts(lookup, texts, len(entries))
+    totals = counts.sum(axis=0, dtype=np.float64)
+    if start is not None:
+        # Half of each frequency stays with the starting table, as a small corpus is a poor guide.
+        totals[: len(kept)] += totals.sum() * fixed_frequencies("auto", start).by_slot[: len(kept)]
+    weights = sif_weights(Frequencies.from_slot_counts(totals), DEFAULT_A).astype(np.float32)
+
+    encode, new = (
+        as_function(teacher, texts),
+        [entry.removeprefix(CONTINUATION) or entry for entry in entries[len(kept) :]],
+    )
+    with (
+        progress_bar("Teaching", total=len(texts) + len(new), unit="text", show=verbose) as bar,
+        tempfile.TemporaryFile() as file,
+    ):
+        spool = Spool(encode, texts, file, bar)
+        if start is None:
+            projection = spool.principal_directions(n_features)
+            rows = np.empty((0, projection.shape[1]), dtype=np.float32)
+        else:
+            rows = start.matrix * default_weights(start)[: len(kept), None]
+            rows /= np.float32(start._typical_value * start.n_features**0.5 or 1)
+            projection = spool.rotation_onto(lambda block: counts[block][:, : len(kept)] @ rows)
+        targets = spool.projected(projection)
+        if new:
+            file.seek(0)
+            rows = np.vstack(
+                [
+                    rows,
+                    Spool(encode, new, file, bar).projected(projection)
+                    * weights[len(kept) :, None],
+                ]
+            )
+
+    # `rows` holds weight x vector, the very thing that SIF adds up.
+    with progress_bar("Learning", total=n_epochs * len(texts), unit="text", show=verbose) as bar:
+        follow_teacher(rows, weights, counts, targets, n_epochs, rng, bar)
+    if contrasts.flat:
+        separate_triplets(rows, weights, _token_counts(lookup, contrasts.flat, len(entries)), rng)
+    return WordVectors._of(make_table(entries, rows / weights[:, None], totals, scheme))

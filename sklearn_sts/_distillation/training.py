@@ -1,0 +1,124 @@
+"""Moving a table's rows so that each text's sum of rows points the right way."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from sklearn_sts._core.jit import kernel
+from sklearn_sts._vectors.pooling import Floats
+
+_TEXTS_PER_BATCH = 320
+_TRIPLETS_PER_BATCH = 128
+_TRIPLET_EPOCHS = 3
+_RATE, _TRIPLET_RATE = 0.3, 0.04
+# Adagrad's starting sums. They hold a row near its first value until several texts agree.
+_INERTIA, _TRIPLET_INERTIA = 0.3, 0.04
+_TEMPERATURE = 0.08
+# Unchecked, frequent words grow vectors so long that any other weighting is swamped by them.
+_MAX_LENGTH = 3.0
+
+
+@kernel
+def _adagrad(
+    rows: Floats,
+    weights: Floats,
+    history: Floats,
+    offsets: NDArray[Any],
+    texts: NDArray[Any],
+    counts: Floats,
+    gradients: Floats,
+    rate: float,
+) -> None:
+    total = np.empty(rows.shape[1], dtype=np.float32)
+    for row in range(len(rows)):
+        if offsets[row] == offsets[row + 1]:
+            continue
+        total[:] = 0
+        for use in range(offsets[row], offsets[row + 1]):
+            for j in range(len(total)):
+                total[j] += counts[use] * gradients[texts[use], j]
+        for j in range(len(total)):
+            history[row] += total[j] * total[j]
+        step = np.float32(rate / np.sqrt(history[row]))
+        squares = np.float32(0)
+        for j in range(len(total)):
+            rows[row, j] -= step * total[j]
+            squares += rows[row, j] * rows[row, j]
+        excess = np.float32(np.sqrt(squares) / (_MAX_LENGTH * weights[row]))
+        if excess > 1:
+            for j in range(len(total)):
+                rows[row, j] /= excess
+
+
+def _descend(
+    rows: Floats,
+    weights: Floats,
+    history: Floats,
+    counts: Any,
+    gradient: Callable[[Floats], Floats],
+    rate: float,
+) -> None:
+    """Take one step, given the loss's gradient with respect to the texts' unit vectors."""
+    sums = counts @ rows
+    norms = np.linalg.norm(sums, axis=1, keepdims=True) + 1e-6
+    units = sums / norms
+    outer = gradient(units)
+    inner = (outer - units * (outer * units).sum(axis=1, keepdims=True)) / norms
+    by_row = counts.tocsc()
+    _adagrad(rows, weights, history, by_row.indptr, by_row.indices, by_row.data, inner, rate)
+
+
+def follow_teacher(
+    rows: Floats,
+    weights: Floats,
+    counts: Any,
+    targets: NDArray[np.float16],
+    n_epochs: int,
+    rng: np.random.Generator,
+    bar: Any,
+) -> None:
+    """Maximise the cosine between each text's sum of rows and its target."""
+    history = np.full(len(rows), _INERTIA, dtype=np.float32)
+    for epoch in range(n_epochs):
+        batches = np.array_split(
+            rng.permutation(len(targets)), 1 + len(targets) // _TEXTS_PER_BATCH
+        )
+        for step, batch in enumerate(batches):
+            remaining = 1 - (epoch + step / len(batches)) / n_epochs
+            pull = -targets[batch].astype(np.float32)
+            _descend(
+                rows,
+                weights,
+                history,
+                counts[batch],
+                lambda _, pull=pull: pull,
+                _RATE * min(1, 2 * remaining),
+            )  # type: ignore[misc]
+            bar.update(len(batch))
+
+
+def _contrast(units: Floats) -> Floats:
+    anchors, others = units[0::3], np.vstack([units[1::3], units[2::3]])
+    errors = softmax(anchors @ others.T / _TEMPERATURE, axis=1)
+    errors[np.diag_indices(len(anchors))] -= 1
+    gradient = np.empty_like(units)
+    gradient[0::3] = errors @ others
+    gradient[1::3], gradient[2::3] = np.split(errors.T @ anchors, 2)
+    return gradient
+
+
+def separate_triplets(rows: Floats, weights: Floats, counts: Any, rng: np.random.Generator) -> None:
+    """Rank each anchor's positive above its hard negative and the rest of the batch."""
+    history, n_triplets = (
+        np.full(len(rows), _TRIPLET_INERTIA, dtype=np.float32),
+        counts.shape[0] // 3,
+    )
+    for _ in range(_TRIPLET_EPOCHS):
+        for batch in np.array_split(
+            rng.permutation(n_triplets), 1 + n_triplets // _TRIPLETS_PER_BATCH
+        ):
+            texts = (3 * batch[:, None] + np.arange(3)).ravel()
+            _descend(rows, weights, history, counts[texts], _contrast, _TRIPLET_RATE)

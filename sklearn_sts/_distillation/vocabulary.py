@@ -1,0 +1,66 @@
+"""Choosing a corpus's texts, and the entries that a table needs for them."""
+
+import collections
+import itertools
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from sklearn_sts._core.threads import text_chunks
+from sklearn_sts._core.validation import check_flat_texts
+from sklearn_sts._text.folding import fold
+from sklearn_sts._text.splitting import JOIN_NOTHING, split
+from sklearn_sts._vectors.lookup import CONTINUATION, MAX_WORDPIECE_LENGTH, WORDPIECE
+
+_MIN_COUNT = 3
+_AFFIX_LENGTHS = range(2, 7)
+_SHARE_OF_AFFIXES = 0.2
+
+
+def sample_texts(corpus: Any, max_texts: int, rng: np.random.Generator) -> list[str]:
+    """Return distinct, non-blank texts: all of them, or an even sample taken in one pass."""
+    if hasattr(corpus, "__len__") or not isinstance(corpus, Iterable):
+        corpus = check_flat_texts(corpus, "corpus")
+    sample: list[str] = []
+    for row, text in enumerate(corpus):
+        if not isinstance(text, str):
+            raise ValueError(f"Expected text at row {row} of corpus, got {text!r:.60}.")
+        if row < max_texts:
+            sample.append(text)
+        elif (place := rng.integers(row + 1)) < max_texts:
+            sample[place] = text
+    return list(dict.fromkeys(filter(None, map(str.strip, sample))))
+
+
+def _most_common(counts: collections.Counter[str], limit: int) -> list[str]:
+    return [word for word, count in counts.most_common(limit) if count >= _MIN_COUNT]
+
+
+def new_entries(texts: list[str], known: Sequence[str], scheme: str, limit: int) -> list[str]:
+    """Return frequent words that are not `known` and, if nothing is, pieces for all other words."""
+    counts: collections.Counter[str] = collections.Counter()
+    for rows in text_chunks(texts):
+        codes = fold(texts[rows], strip_accents=scheme == WORDPIECE)
+        counts.update(split(codes, len(texts[rows]), JOIN_NOTHING).strings())
+    for word in [*known, *(word for word in counts if len(word) > MAX_WORDPIECE_LENGTH)]:
+        del counts[word]
+    if known:
+        return _most_common(counts, limit)
+    characters = sorted(set("".join(counts)))
+    affixes = collections.Counter(
+        affix
+        for word in counts
+        for length in _AFFIX_LENGTHS
+        if length < len(word)
+        for affix in (word[:length], CONTINUATION + word[-length:])
+    )
+    pieces = _most_common(affixes, int(_SHARE_OF_AFFIXES * limit))
+    continued = (CONTINUATION + character for character in characters)
+    return list(
+        dict.fromkeys(
+            itertools.chain(
+                characters, continued, _most_common(counts, limit - len(pieces)), pieces
+            )
+        )
+    )
