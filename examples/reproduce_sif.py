@@ -6,6 +6,7 @@ unlabelled sentences, and a year's average is the plain mean over its subsets.
 
 import argparse
 import functools
+import re
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,12 @@ def tagger() -> Any:
     return spacy.load("en_core_web_sm", exclude=["parser", "ner"])
 
 
+def paper_tokens(text: str) -> list[str]:
+    """Return every token in lower case, as in the authors' ready-tokenised files."""
+    hashless = re.sub(r"#(?=\w)", "", text.lower())
+    return [token.text for token in tagger().tokenizer(hashless) if not token.is_space]
+
+
 @functools.cache
 def reproduction_tokens(text: str) -> list[str]:
     """Return lemmas without punctuation or stop words; unlike `SpacyTokenizer`, "not" goes too."""
@@ -61,7 +68,7 @@ def published_pipelines(vectors: str, weighted: bool) -> list[Pipeline]:
         make_pipeline(
             SIFTransformer(vectors, tokenizer=tokenizer, unknown="skip", **options), PairCosine()
         )
-        for tokenizer in (None, reproduction_tokens)
+        for tokenizer in (paper_tokens, reproduction_tokens)
     ]
 
 

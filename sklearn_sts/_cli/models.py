@@ -21,7 +21,7 @@ def load(path: str) -> Any:
     """Open a saved estimator."""
     try:
         saved = joblib.load(Path(path).expanduser())
-    except (OSError, ImportError):
+    except OSError:
         raise
     except Exception as error:  # Unpickling another kind of file can raise anything.
         raise ValueError(f"Cannot open {path} as a joblib model: {error!r}") from None

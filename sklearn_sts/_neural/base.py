@@ -122,7 +122,7 @@ class NeuralEstimator(Estimator, ABC):
             *copy.deepcopy(list(self.callbacks or [])),
         ]
         split = None
-        if valid is not None:
+        if valid is not None and self.max_epochs:
             split = helper.predefined_split(
                 training.Batches(len(valid.rows), lambda: valid.make_batches(valid.rows, None))
             )

@@ -11,13 +11,14 @@ from sklearn_sts._core.threads import map_chunks, text_chunks
 from sklearn_sts._features.mismatch import LexicalMismatch
 from sklearn_sts._text.folding import fold_strings
 from sklearn_sts._text.hashing import Hashes
-from sklearn_sts._text.lexicon import CALENDAR_WORDS, FUNCTION_WORDS
+from sklearn_sts._text.lexicon import CALENDAR_WORDS, FUNCTION_WORDS, NEGATING_PREFIXES
 from sklearn_sts._wordnet.database import builtin_wordnet
 
 # What the table of vectors hardly tells apart: units, currencies, comparisons and dates.
 _PARTICULARS = re.compile(
     rf"(?<=\d) ?([^\W\d]{{1,3}}\b|%)|([$€£¥<>≤≥]|\b(?:{'|'.join(CALENDAR_WORDS)})\b)"
 )
+_WORD = re.compile(r"\w{3,}")
 # Deleting a word from a long text can move another's first use.
 _MAX_REORDERING = 0.03
 
@@ -48,12 +49,21 @@ def _particulars(folded: str) -> list[str]:
     ]
 
 
+def _negates(words: set[str], others: set[str]) -> bool:
+    return any(prefix + word in others for word in words for prefix in NEGATING_PREFIXES)
+
+
+def _words_agree(first: str, second: str) -> bool:
+    a, b = set(_WORD.findall(first)), set(_WORD.findall(second))
+    is_negated = _negates(a, b - a) or _negates(b, a - b)
+    return not is_negated and _particulars(first) == _particulars(second)
+
+
 def agree(pairs: list[tuple[str, str]]) -> NDArray[np.bool_]:
     """Tell which pairs have no antonyms, swapped words, or other units or dates."""
     mismatch = LexicalMismatch().set_output(transform="default")
     columns = dict(zip(mismatch.get_feature_names_out(), mismatch.transform(pairs).T, strict=True))
-    first, second = (map(_particulars, fold_strings(side)) for side in zip(*pairs, strict=True))
-    same_particulars = [a == b for a, b in zip(first, second, strict=True)]
+    words_agree = list(map(_words_agree, *map(fold_strings, zip(*pairs, strict=True))))
     return np.asarray(
-        (columns["antonyms"] == 0) & (columns["word_order"] <= _MAX_REORDERING) & same_particulars
+        (columns["antonyms"] == 0) & (columns["word_order"] <= _MAX_REORDERING) & words_agree
     )

@@ -135,10 +135,13 @@ def _sheet_source(stream: IO[bytes], sheet: str | None) -> Source:
     calamine = require("python_calamine")
     try:
         book = calamine.CalamineWorkbook.from_filelike(stream)
-        filled = [name for name in book.sheet_names if book.get_sheet_by_name(name).start]
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        }
+        filled = [name for name in sheets if sheets[name].start]
         if sheet not in book.sheet_names and (sheet is not None or len(filled) > 1):
             raise ValueError(f"choose a sheet: it has {filled}.")
-        chosen = book.get_sheet_by_name(sheet or next(iter(filled), book.sheet_names[0]))
+        chosen = sheets[sheet or [*filled, *sheets][0]]
     except calamine.CalamineError as error:
         raise ValueError(f"it is not a workbook that can be opened ({error}).") from None
     # Workbooks store every number as a float.

@@ -1,0 +1,144 @@
+"""Encoders and vector files against model2vec, WordLlama, sentence-transformers and gensim."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import inputs
+import numpy as np
+import pandas as pd
+import polars as pl
+from measure import compare, run_process, seconds, seconds_and_memory
+from peers import load_model2vec, load_wordllama
+
+from sklearn_sts import PretrainedEncoder, SIFTransformer, WordVectors, similarity
+from sklearn_sts._vectors.sources import BUILTIN
+
+
+def model2vec_seconds(texts: object) -> float:
+    """Return model2vec's time at its best batch size, by its own batching or by ours."""
+    encode, n_rows = load_model2vec().encode, len(texts)
+
+    def in_calls(size: int) -> object:
+        listed = texts if isinstance(texts, list) else texts.to_list()
+        parts = [encode(listed[at : at + size], max_length=None) for at in range(0, n_rows, size)]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    sizes = {min(size, n_rows) for size in (250, 1000, 4000, 9000, n_rows)}
+    return min(seconds(lambda size=size: in_calls(size)) for size in sizes)
+
+
+def static(stories: np.ndarray) -> None:
+    bulk = stories.ravel().tolist()
+    encoder = SIFTransformer().fit(bulk[:5000])
+    encoder.transform(bulk[:5000])
+    memory = seconds_and_memory(lambda: encoder.transform(bulk))[1]
+    table = BUILTIN.stat().st_size / 2**20
+    note = f"peak {(memory + table) / (len(bulk) * 1024 / 2**20 + table):.2f}x output + table"
+    ours = seconds(lambda: encoder.transform(bulk), at_least=10)
+    compare(
+        f"SIF, {len(bulk):,} story sentences", ours, "model2vec", model2vec_seconds(bulk), 5, note
+    )
+    compare(
+        "The same", ours, "WordLlama", seconds(lambda: load_wordllama().embed(bulk), at_least=1), 2
+    )
+    for n_rows in (100, 10_000):
+        plain = inputs.sentences(n_rows)
+        kinds = {
+            **inputs.other_kinds(n_rows),
+            "sentences in pandas": pd.Series(plain),
+            "sentences in polars": pl.Series(plain),
+        }
+        for kind, texts in kinds.items():
+            compare(
+                f"SIF, {n_rows:,} rows of {kind}",
+                seconds(lambda texts=texts: encoder.transform(texts)),
+                "model2vec",
+                model2vec_seconds(texts),
+                2,
+            )
+
+    few, encode = inputs.sentences(200), load_model2vec().encode
+    single = seconds(lambda: [encode(text) for text in few]) / 200
+    compare(
+        "SIF, one sentence",
+        seconds(lambda: [encoder.transform([text]) for text in few]) / 200,
+        "model2vec",
+        single,
+        1 / 3,
+    )
+    pairs = list(zip(few, few[::-1], strict=True))
+    compare(
+        "`similarity`, one pair",
+        seconds(lambda: [similarity(*pair) for pair in pairs]) / 200,
+        "model2vec, one sentence",
+        single,
+        1 / 30,
+    )
+
+
+def transformer(stories: np.ndarray) -> None:
+    from sentence_transformers import SentenceTransformer
+
+    texts, peer = (
+        inputs.sentences(3000),
+        SentenceTransformer(PretrainedEncoder().model, device="cpu"),
+    )
+    theirs = seconds(lambda: peer.encode(texts))
+    for precision, target in {"float32": 2.5, "int8": 5}.items():
+        encoder = PretrainedEncoder(precision=precision, verbose=False).fit(texts)
+        ours = seconds(lambda encoder=encoder: encoder.transform(texts))
+        compare(
+            f"`PretrainedEncoder`, {precision}, 3,000 sentences",
+            ours,
+            "sentence-transformers",
+            theirs,
+            target,
+        )
+
+
+def loading(stories: np.ndarray) -> None:
+    from gensim.models import KeyedVectors
+
+    with tempfile.TemporaryDirectory() as folder:
+        path, rows = Path(folder, "glove.txt"), np.random.default_rng(0).normal(0, 0.4, (1000, 300))
+        values = [" ".join(f"{value:.5g}" for value in row) for row in rows]
+        path.write_text("".join(f"word{row} {values[row % 1000]}\n" for row in range(100_000)))
+        headed = Path(folder, "headed.txt")  # gensim reads a file with no header twice.
+        headed.write_text("100000 300\n" + path.read_text())
+        theirs = seconds(lambda: KeyedVectors.load_word2vec_format(headed), at_least=1)
+        os.environ["SKLEARN_STS_CACHE"] = folder
+        ours = seconds(lambda: (path.touch(), WordVectors.load(path)))
+        again = f"import sklearn_sts as s, time; load = s.WordVectors.load; t = time.time(); load({str(path)!r}); assert time.time() - t < 1"
+        run_process([sys.executable, "-c", again])
+        del os.environ["SKLEARN_STS_CACHE"]
+    compare(
+        "Loading 100,000 GloVe rows from text",
+        ours,
+        "gensim",
+        theirs,
+        3,
+        "a later process opens them in under 1 s",
+    )
+
+
+def starting(stories: np.ndarray) -> None:
+    score = [
+        sys.executable,
+        "-c",
+        "import sklearn_sts; sklearn_sts.similarity('A cat sleeps.', 'A dog barks.')",
+    ]
+    ours, theirs = (
+        min(run_process(command)[0] for _ in range(5))
+        for command in (score, [sys.executable, "-c", "import sklearn.pipeline"])
+    )
+    compare("Process start to first score", ours, "`import sklearn.pipeline`", theirs, 0.5)
+    with tempfile.TemporaryDirectory() as empty:
+        compare(
+            "The very first run, which compiles",
+            run_process(score, env={**os.environ, "NUMBA_CACHE_DIR": empty})[0],
+            "the limit",
+            15,
+            1,
+        )

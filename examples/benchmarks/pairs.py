@@ -1,0 +1,164 @@
+"""Pair features, supervised models and de-duplication against NLTK, transformers and semhash."""
+
+import tempfile
+import time
+from pathlib import Path
+
+import inputs
+import numpy as np
+import pandas as pd
+from measure import COMMAND, compare, run_process, seconds
+from peers import load_model2vec
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.svm import SVR
+
+import sklearn_sts as sts
+from sklearn_sts import datasets
+
+
+def nltk_features(pairs: np.ndarray, brown: dict) -> list[list[float]]:
+    """Path and Resnik alignment in a plain loop; it is spared the cost of a tagger."""
+    from nltk.corpus import wordnet
+
+    from sklearn_sts._text.lexicon import FUNCTION_WORDS
+
+    rows = []
+    for pair in pairs:
+        words = (
+            [word.strip(".,") for word in text.lower().split() if word not in FUNCTION_WORDS]
+            for text in pair
+        )
+        first, second = (
+            [senses[0] for word in side if (senses := wordnet.synsets(word))] for side in words
+        )
+        paths = [max((a.path_similarity(b) or 0 for b in second), default=0) for a in first]
+        resniks = [
+            max(
+                (a.res_similarity(b, brown) for b in second if a.pos() == b.pos() in "nv"),
+                default=0,
+            )
+            for a in first
+        ]
+        rows.append([sum(paths) / max(len(first), 1), sum(resniks) / max(len(first), 1)])
+    return rows
+
+
+def features(stories: np.ndarray) -> None:
+    from nltk.corpus import wordnet, wordnet_ic
+    from sentence_transformers import SentenceTransformer
+
+    pairs, brown = inputs.groups(50_000, 2, seed=1), wordnet_ic.ic("ic-brown.dat")
+    wordnet.ensure_loaded()
+    union = make_union(sts.WordAlignment(), sts.ResnikSimilarity()).fit(pairs)
+    ours, theirs = (
+        seconds(lambda: union.transform(pairs)) / len(pairs),
+        seconds(lambda: nltk_features(pairs[:1000], brown), at_least=1) / 1000,
+    )
+    compare("Path and Resnik features, per pair", ours, "NLTK loop", theirs, 300)
+
+    X, y = datasets.fetch_stsbenchmark("train", return_X_y=True)
+    model, peer = (
+        sts.SimilarityRegressor().fit(X, y),
+        SentenceTransformer(sts.PretrainedEncoder().model, device="cpu"),
+    )
+    ours, theirs = (
+        seconds(lambda: model.predict(pairs)) / len(pairs),
+        seconds(lambda: peer.encode(pairs[:1000].ravel().tolist())) / 1000,
+    )
+    compare("`SimilarityRegressor.predict`, per pair", ours, "sentence-transformers", theirs, 100)
+
+    X, y = X[::2], y[::2]
+    union = make_union(
+        sts.UnigramOverlap(),
+        sts.WordAlignment(),
+        sts.POSDifference(),
+        sts.MinMaxRatio(),
+        sts.ResnikSimilarity(),
+        sts.PairCosine(sts.SIFTransformer()),
+    )
+    grid = {"svr__C": [0.1, 0.3, 1, 3, 10], "svr__epsilon": [0.1, 0.3]}
+    columns = union.fit_transform(X)
+    raw, ready = (
+        GridSearchCV(make_pipeline(*first, StandardScaler(), SVR()), grid, cv=5)
+        for first in ([union], [])
+    )
+    ours, theirs = (
+        seconds(lambda: raw.fit(X, y), at_least=1),
+        seconds(lambda: ready.fit(columns, y), at_least=1),
+    )
+    compare(
+        f"5-fold search of ten SVR settings, {len(X):,} raw pairs",
+        ours,
+        "precomputed features",
+        theirs,
+        1 / 1.2,
+    )
+
+
+def duplicate_rows(groups: list) -> set[int]:
+    return {row for group in groups for row in group.duplicates}
+
+
+def duplicates(stories: np.ndarray) -> None:
+    from semhash import SemHash
+
+    texts, model = stories.ravel().tolist(), load_model2vec()
+    sts.find_duplicates(texts[:10_000])
+    start = time.perf_counter()
+    kept = SemHash.from_records(texts, model=model).self_deduplicate(threshold=0.9).selected
+    theirs = time.perf_counter() - start
+    exact = sts.find_duplicates(
+        texts, encoder=FunctionTransformer(lambda block: model.encode(list(block))), strict=False
+    )
+    note = f"ours is exact; semhash drops {(len(texts) - len(kept)) / len(duplicate_rows(exact)):.1%} as many rows as an exact pass on its vectors"
+    ours = seconds(lambda: sts.find_duplicates(texts), at_least=1)
+    compare(f"`find_duplicates`, {len(texts):,} story sentences", ours, "semhash", theirs, 2, note)
+
+    exact, approximate = (
+        sts.SimilarityIndex(algorithm=name, verbose=False).fit(texts)
+        for name in ("exact", "approximate")
+    )
+    queries, results = inputs.sentences(5000), {}
+    for job, run in {
+        "duplicates": lambda index: duplicate_rows(index.find_duplicates()),
+        "5,000 top-10 searches": lambda index: {
+            (query, texts[match.row])
+            for query, found in enumerate(index.search(queries))
+            for match in found
+        },
+    }.items():
+        for index in (exact, approximate):
+            start = time.perf_counter()
+            results[index] = run(index), time.perf_counter() - start
+        recall = len(results[exact][0] & results[approximate][0]) / len(results[exact][0])
+        compare(
+            f"Approximate index, {job}",
+            results[approximate][1],
+            "exact",
+            results[exact][1],
+            None,
+            f"recall {recall:.3f}, with the time to build",
+        )
+
+
+def streaming(stories: np.ndarray) -> None:
+    block = pd.DataFrame(inputs.groups(500_000, 2)).to_csv(index=False, header=False)
+    with tempfile.TemporaryDirectory() as folder:
+        results = []
+        for repeats in (1, 10):
+            with Path(folder, "pairs.csv").open("w") as file:
+                file.writelines(["text1,text2\n", *[block] * repeats])
+            results.append(
+                run_process([*COMMAND, "score", file.name, "-o", Path(folder, "scored.csv")])
+            )
+    (tenth, _), (whole, memory) = results
+    compare(
+        "`sklearn-sts score`, 5,000,000 pairs",
+        whole,
+        "12x the time for a tenth",
+        12 * tenth,
+        1,
+        f"peak {memory:.0f} MB, of 1,000 allowed",
+    )
