@@ -17,7 +17,7 @@ for group in index.find_duplicates()[:3]:
         print(f"  drop ({score:.2f}): {questions[row]}")
 
 print_header("Threshold", "Labelled pairs grouped", "Precision", "Recall")
-for threshold in (0.8, 0.85, 0.9, 0.95):
+for threshold in (0.85, 0.9, 0.95):
     kept_as = {
         questions[row]: questions[group.representative]
         for group in index.find_duplicates(threshold=threshold)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from common import CACHE, NOT_MEASURED, print_header, print_row, slashed
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
@@ -118,7 +118,7 @@ def feature_rows(arguments: Any) -> Iterator[Row]:
         [make_pipeline(FunctionTransformer(count_sequence_ratio), Precomputed())],
         {},
     )
-    words = CountVectorizer(binary=True, analyzer=str.split)
+    words = HashingVectorizer(binary=True, analyzer=str.split, alternate_sign=False)
     yield "Bag-of-words cosine", "", [make_pipeline(PairCosine(words), Precomputed())], {}
     for tagger in ("lexicon", "en_core_web_sm"):
         yield f"Feature SVR, {tagger} tagger", "baseline", [svr(tagger=tagger)], SVR_GRID

@@ -110,11 +110,21 @@ def duplicates(stories: np.ndarray) -> None:
     kept = SemHash.from_records(texts, model=model).self_deduplicate(threshold=0.9).selected
     theirs = time.perf_counter() - start
     exact = sts.find_duplicates(
-        texts, encoder=FunctionTransformer(lambda block: model.encode(list(block))), strict=False
+        texts,
+        encoder=FunctionTransformer(lambda block: model.encode(list(block))),
+        strict=False,
+        threshold=0.9,
     )
     note = f"ours is exact; semhash drops {(len(texts) - len(kept)) / len(duplicate_rows(exact)):.1%} as many rows as an exact pass on its vectors"
-    ours = seconds(lambda: sts.find_duplicates(texts), at_least=1)
-    compare(f"`find_duplicates`, {len(texts):,} story sentences", ours, "semhash", theirs, 2, note)
+    ours = seconds(lambda: sts.find_duplicates(texts, threshold=0.9), at_least=1)
+    compare(
+        f"`find_duplicates`, {len(texts):,} story sentences, cosine 0.9",
+        ours,
+        "semhash",
+        theirs,
+        2,
+        note,
+    )
 
     exact, approximate = (
         sts.SimilarityIndex(algorithm=name, verbose=False).fit(texts)

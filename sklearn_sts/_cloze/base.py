@@ -42,7 +42,7 @@ class ClozeClassifier(ClassifierMixin, Estimator, ABC):
     """Scores the candidate endings that follow four context sentences in each row."""
 
     encoder: Any
-    _log_odds_per_score = 1.0
+    temperature_: float
 
     @abstractmethod
     def _expected(self, context: NDArray[Any]) -> NDArray[np.float64]:
@@ -149,7 +149,7 @@ class ClozeClassifier(ClassifierMixin, Estimator, ABC):
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Return the softmax of the endings' scores. It ranks well, but is not calibrated."""
-        scores = self._choice_scores(X) * self._log_odds_per_score
+        scores = self._choice_scores(X) / self.temperature_
         return np.asarray(softmax(scores, axis=1)) if len(scores) else scores
 
     def predict(self, X: Any) -> NDArray[np.intp]:

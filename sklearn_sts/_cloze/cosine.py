@@ -30,9 +30,6 @@ class CosineClozeClassifier(ClozeClassifier):
     array([1])
     """
 
-    # Cosines differ by tenths, which a plain softmax would flatten to about one half.
-    _log_odds_per_score = 10.0
-
     def __init__(self, encoder: Any = None, *, context: str = "mean") -> None:
         self.encoder = encoder
         self.context = context
@@ -41,6 +38,8 @@ class CosineClozeClassifier(ClozeClassifier):
         """Fit the encoder on stories or items, if they are text. `y` is ignored."""
         check_choice(self.context, "context", ["mean", "last"])
         self._training_data(X, None)
+        # Cosines differ by tenths, which a plain softmax would flatten to about one half.
+        self.temperature_ = 0.1
         return self
 
     def _training_answers(self, y: Any, stories: NDArray[Any]) -> None:

@@ -12,11 +12,20 @@ from sklearn.utils import check_scalar
 
 from sklearn_sts._cloze.base import ClozeClassifier, check_answers, row_blocks
 from sklearn_sts._cloze.negatives import CONTEXT, draw_negatives, with_other_ending
-from sklearn_sts._core.extras import require
 from sklearn_sts._core.groups import check_finite_rows
 from sklearn_sts._core.validation import check_choice
 from sklearn_sts._neural.base import Examples, NeuralEstimator, Rows
 from sklearn_sts._vectors.pooling import Floats
+
+_TINY = np.float32(1e-12)
+_ROWS_FOR_TEMPERATURE = 200
+# Raw scores differ by tens, which a plain softmax would turn into certainty.
+_TYPICAL_LOG_ODDS = 1.5
+
+
+def _lengths(vectors: NDArray[Any]) -> NDArray[Any]:
+    squares = np.einsum("nkd,nkd->nk", vectors, vectors, dtype=np.float32, casting="unsafe")
+    return np.asarray(np.maximum(np.sqrt(squares), _TINY)[..., None])
 
 
 class _NeuralCloze(ClozeClassifier, NeuralEstimator):
@@ -24,6 +33,7 @@ class _NeuralCloze(ClozeClassifier, NeuralEstimator):
     loss: str
     margin: float
     nt: int
+    regression_weight: float
     dropout: float
     standardize: bool
     warm_start: bool
@@ -51,11 +61,12 @@ class _NeuralCloze(ClozeClassifier, NeuralEstimator):
             These choose the best epoch, in place of a held-out share. No gradient comes
             from them. They may be text whenever this estimator does the encoding.
         """
-        from sklearn_sts._neural.story import MarginLoss
+        from sklearn_sts._neural.story import RankingLoss
 
         rng = self._start_training()
         check_choice(self.loss, "loss", ["margin", "softmax"])
         check_scalar(self.nt, "nt", Integral)
+        check_scalar(self.regression_weight, "regression_weight", Real, min_val=0)
         check_scalar(self.margin, "margin", Real, min_val=0)
         check_scalar(self.dropout, "dropout", Real, min_val=0, max_val=1, include_boundaries="left")
         check_scalar(self.hidden_size, "hidden_size", Integral, min_val=1)
@@ -73,7 +84,7 @@ class _NeuralCloze(ClozeClassifier, NeuralEstimator):
         self.layout_: dict[str, Any] = layout
         scaling = self._scaling(stories)
         if not continues:
-            self.mean_, self.scale_ = scaling
+            self.scaling_ = scaling
 
         train, valid = self._examples(stories, answers), None
         if X_val is not None or y_val is not None:
@@ -81,33 +92,35 @@ class _NeuralCloze(ClozeClassifier, NeuralEstimator):
             valid = self._examples(items, check_answers(y_val, items, "y_val"))
         else:
             train, valid = self._hold_out(train, rng)
-        softmax = require("torch").nn.CrossEntropyLoss
-        criterion = (
-            softmax if self.loss == "softmax" else functools.partial(MarginLoss, self.margin)
+        margin = self.margin if self.loss == "margin" else None
+        criterion = functools.partial(
+            RankingLoss, margin, self.regression_weight * (answers is None)
         )
         self._train(train, valid, criterion, rng, classifies=True)
+        sample = stories[:_ROWS_FOR_TEMPERATURE]
+        endings = with_other_ending(sample) if answers is None else sample[:, CONTEXT:]
+        leads = np.diff(self._scores(np.concatenate([sample[:, :CONTEXT], endings], axis=1)))
+        self.temperature_ = max(float(np.sqrt(np.mean(leads**2))) / _TYPICAL_LOG_ODDS, 1.0)
         return self
 
-    def _scaling(self, stories: NDArray[Any]) -> tuple[Floats, Floats]:
-        """Check the vectors, and return the mean and spread to standardise them by."""
-        total = squares = np.zeros(stories.shape[2])
+    def _scaling(self, stories: NDArray[Any]) -> tuple[Floats, float] | None:
+        """Check the vectors, and return the mean and spread of their unit vectors if needed."""
+        total, n_filled = np.zeros(stories.shape[2]), 0
         for rows in row_blocks(stories):
-            block = np.asarray(stories[rows], dtype=np.float64)
-            check_finite_rows(block, rows.start)
-            total, squares = (
-                total + block.sum(axis=(0, 1)),
-                squares + np.einsum("nkd,nkd->d", block, block),
-            )
-        mean = total / (stories.shape[0] * stories.shape[1])
-        spread = np.sqrt(np.maximum(squares / (stories.shape[0] * stories.shape[1]) - mean**2, 0))
-        spread = np.maximum(spread, 0.01 * np.median(spread) or 1e-6)
-        if not self.standardize:
-            mean, spread = np.zeros_like(mean), np.ones_like(spread)
-        return mean.astype(np.float32), spread.astype(np.float32)
+            lengths = _lengths(stories[rows])
+            check_finite_rows(lengths, rows.start)
+            total += (1 / lengths).ravel() @ stories[rows].reshape(-1, len(total))
+            n_filled += np.count_nonzero(lengths > _TINY)
+        mean = total / max(n_filled, 1)
+        spread = np.sqrt(max(1 - mean @ mean, 1e-6) / len(mean))
+        return (mean.astype(np.float32), float(spread)) if self.standardize else None
 
     def _standardized(self, vectors: NDArray[Any]) -> Floats:
-        scaled = np.subtract(vectors, self.mean_, dtype=np.float32)
-        scaled *= 1 / self.scale_
+        if self.scaling_ is None:
+            return np.array(vectors, dtype=np.float32)
+        mean, spread = self.scaling_
+        scaled = np.multiply(vectors, 1 / (spread * _lengths(vectors)), dtype=np.float32)
+        scaled -= mean / spread
         return np.asarray(scaled)
 
     def _examples(self, stories: NDArray[Any], answers: NDArray[np.int64] | None) -> Examples:
@@ -132,11 +145,10 @@ class _NeuralCloze(ClozeClassifier, NeuralEstimator):
         return Examples(np.arange(len(stories)), make_batches)
 
     def _expected(self, context: NDArray[Any]) -> NDArray[np.float64]:
-        standard = self._infer("next_vector", context=self._standardized(context))
-        return np.asarray(standard / self.scale_, dtype=np.float64)
+        return self._infer("next_vector", context=self._standardized(context)).astype(np.float64)
 
     def _scores(self, items: NDArray[Any]) -> NDArray[np.float64]:
-        endings = np.subtract(items[:, CONTEXT:], self.mean_, dtype=np.float64)
+        endings = self._standardized(items[:, CONTEXT:])
         return np.asarray((endings * self._expected(items[:, :CONTEXT])[:, None]).sum(axis=2))
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -156,7 +168,7 @@ class RNNClozeClassifier(_NeuralCloze):
         Leave it at None after an encoder in a Pipeline.
     cell : {"lstm", "gru"}, default="lstm"
         The recurrent cell.
-    hidden_size : int, default=512
+    hidden_size : int, default=256
         The size of the state.
     loss : {"margin", "softmax"}, default="margin"
         "margin" is the published hinge against one negative per story. "softmax" ranks the
@@ -164,13 +176,16 @@ class RNNClozeClassifier(_NeuralCloze):
         `nt` allows.
     margin : float, default=1.0
         The hinge's margin.
-    nt : int, default=20
+    nt : int, default=8
         Once per batch, k is drawn from ``range(nt)``. If k < 4, each story's negative is its
         own sentence k; otherwise, and always if ``nt <= 0``, it is the next story's ending.
-    dropout : float, default=0.2
+    regression_weight : float, default=0.3
+        On stories, also pull the predicted vector towards the true ending's, which teaches mood
+        where ranking alone teaches topic. The published network has 0.
+    dropout : float, default=0.1
         Applied once to endings and, as published, twice to the context.
     standardize : bool, default=True
-        Scale each input dimension to mean 0 and variance 1. The published network does not.
+        Give the vectors equal length, and centre them. The published network does not.
     warm_start : bool, default=False
         Continue from the last fit, with its encoder, as from stories to labelled items.
     optimizer, learning_rate, max_epochs, batch_size, validation_fraction, patience
@@ -200,16 +215,17 @@ class RNNClozeClassifier(_NeuralCloze):
         encoder: Any = None,
         *,
         cell: str = "lstm",
-        hidden_size: int = 512,
+        hidden_size: int = 256,
         loss: str = "margin",
         margin: float = 1.0,
-        nt: int = 20,
-        dropout: float = 0.2,
+        nt: int = 8,
+        regression_weight: float = 0.3,
+        dropout: float = 0.1,
         standardize: bool = True,
         warm_start: bool = False,
         optimizer: str = "adam",
-        learning_rate: float = 3e-4,
-        max_epochs: int = 8,
+        learning_rate: float = 1e-3,
+        max_epochs: int = 4,
         batch_size: int = 128,
         validation_fraction: float = 0.0,
         patience: int | None = 3,
@@ -225,6 +241,7 @@ class RNNClozeClassifier(_NeuralCloze):
         self.loss = loss
         self.margin = margin
         self.nt = nt
+        self.regression_weight = regression_weight
         self.dropout = dropout
         self.standardize = standardize
         self.warm_start = warm_start
@@ -252,7 +269,7 @@ class CNNClozeClassifier(_NeuralCloze):
     ----------
     kernel_sizes : sequence of int, default=(1, 2, 3, 4)
         How many consecutive sentences each filter reads.
-    encoder, hidden_size, loss, margin, nt, dropout, standardize, warm_start
+    encoder, hidden_size, loss, margin, nt, regression_weight, dropout, standardize, warm_start
         As in `RNNClozeClassifier`.
     optimizer, learning_rate, max_epochs, batch_size, validation_fraction, patience
         As in `RNNClozeClassifier`.
@@ -274,16 +291,17 @@ class CNNClozeClassifier(_NeuralCloze):
         encoder: Any = None,
         *,
         kernel_sizes: Sequence[int] = (1, 2, 3, 4),
-        hidden_size: int = 512,
+        hidden_size: int = 256,
         loss: str = "margin",
         margin: float = 1.0,
-        nt: int = 20,
-        dropout: float = 0.2,
+        nt: int = 8,
+        regression_weight: float = 0.3,
+        dropout: float = 0.1,
         standardize: bool = True,
         warm_start: bool = False,
         optimizer: str = "adam",
-        learning_rate: float = 3e-4,
-        max_epochs: int = 8,
+        learning_rate: float = 1e-3,
+        max_epochs: int = 4,
         batch_size: int = 128,
         validation_fraction: float = 0.0,
         patience: int | None = 3,
@@ -299,6 +317,7 @@ class CNNClozeClassifier(_NeuralCloze):
         self.loss = loss
         self.margin = margin
         self.nt = nt
+        self.regression_weight = regression_weight
         self.dropout = dropout
         self.standardize = standardize
         self.warm_start = warm_start

@@ -1,7 +1,8 @@
 """The public distillation function."""
 
+import contextlib
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -14,7 +15,7 @@ from sklearn_sts._core.threads import text_chunks
 from sklearn_sts._core.validation import check_flat_texts, check_texts
 from sklearn_sts._distillation.targets import Spool, as_function
 from sklearn_sts._distillation.training import follow_teacher, separate_triplets
-from sklearn_sts._distillation.vocabulary import new_entries, sample_texts
+from sklearn_sts._distillation.vocabulary import choose_entries, sample_texts
 from sklearn_sts._vectors.frequencies import (
     DEFAULT_A,
     Frequencies,
@@ -23,17 +24,16 @@ from sklearn_sts._vectors.frequencies import (
     sif_weights,
 )
 from sklearn_sts._vectors.lookup import (
-    ACCENTED_WORDPIECE,
     CONTINUATION,
-    WORDPIECE,
-    WORDS,
     Lookup,
     make_lookup,
 )
+from sklearn_sts._vectors.pooling import Floats
 from sklearn_sts._vectors.table import make_table
 from sklearn_sts._vectors.word_vectors import WordVectors
 
 _MIN_TEXTS = 10
+_N_ANCHORS = 2000
 
 
 def _token_counts(lookup: Lookup, texts: list[str], n_rows: int) -> Any:
@@ -47,6 +47,28 @@ def _token_counts(lookup: Lookup, texts: list[str], n_rows: int) -> Any:
             )
         )
     return sparse.vstack(blocks, format="csr")
+
+
+def _meet(
+    start: WordVectors, counts: Any, spool: Spool, teach: Callable[[Sequence[str]], Spool]
+) -> tuple[Floats, Floats]:
+    """Return a table's weighted rows, and the rotation from the teacher's space into theirs."""
+    weights = default_weights(start)[: len(start)]
+    rows = start.matrix * (
+        weights[:, None] / np.float32(start._typical_value * start.n_features**0.5 or 1)
+    )
+    # A narrow corpus leaves most directions open; the table's common words settle them.
+    anchors = np.argsort(weights, kind="stable")[:_N_ANCHORS]
+    products = teach([start.words[row] for row in anchors]).products_with(
+        lambda block: rows[anchors[block]]
+    )
+    products += (
+        spool.products_with(lambda block: counts[block] @ rows)
+        * min(1, len(anchors) / counts.shape[0])
+        / 4
+    )
+    left, _, right = np.linalg.svd(products, full_matrices=False)
+    return rows, (left @ right).astype(np.float32)
 
 
 def distill_vectors(
@@ -119,49 +141,32 @@ def distill_vectors(
         raise ValueError(f"corpus needs at least {_MIN_TEXTS} distinct texts, got {len(texts)}.")
 
     start = None if start is None else WordVectors.load(start)
-    kept, scheme = ((), ACCENTED_WORDPIECE) if start is None else (start.words, start._table.scheme)
-    entries = list(dict.fromkeys(check_flat_texts(words, "words")))
-    if start is None and entries and "".join(entries).isascii():
-        scheme = WORDPIECE
-    entries = [*kept, *(word for word in entries if start is None or word not in start)]
-    if scheme in (WORDS, WORDPIECE, ACCENTED_WORDPIECE):
-        entries += new_entries(texts, entries, scheme, max_new_words)
-    elif len(entries) > len(kept):
-        raise ValueError("start has a tokeniser of its own, so words cannot be added to it.")
+    entries, scheme = choose_entries(texts, start, check_flat_texts(words, "words"), max_new_words)
+    n_kept = 0 if start is None else len(start)
     lookup = make_lookup("".join(f"{entry}\0" for entry in entries), len(entries), scheme)
     counts = _token_counts(lookup, texts, len(entries))
     totals = counts.sum(axis=0, dtype=np.float64)
     if start is not None:
         # Half of each frequency stays with the starting table, as a small corpus is a poor guide.
-        totals[: len(kept)] += totals.sum() * fixed_frequencies("auto", start).by_slot[: len(kept)]
+        totals[:n_kept] += totals.sum() * fixed_frequencies("auto", start).by_slot[:n_kept]
     weights = sif_weights(Frequencies.from_slot_counts(totals), DEFAULT_A).astype(np.float32)
 
-    encode, new = (
-        as_function(teacher, texts),
-        [entry.removeprefix(CONTINUATION) or entry for entry in entries[len(kept) :]],
-    )
-    with (
-        progress_bar("Teaching", total=len(texts) + len(new), unit="text", show=verbose) as bar,
-        tempfile.TemporaryFile() as file,
-    ):
-        spool = Spool(encode, texts, file, bar)
+    encode = as_function(teacher, texts)
+    with contextlib.ExitStack() as stack:
+        bar = stack.enter_context(progress_bar("Teaching", unit="text", show=verbose))
+
+        def teach(some: Sequence[str]) -> Spool:
+            return Spool(encode, list(some), stack.enter_context(tempfile.TemporaryFile()), bar)
+
+        spool = teach(texts)
         if start is None:
             projection = spool.principal_directions(n_features)
             rows = np.empty((0, projection.shape[1]), dtype=np.float32)
         else:
-            rows = start.matrix * default_weights(start)[: len(kept), None]
-            rows /= np.float32(start._typical_value * start.n_features**0.5 or 1)
-            projection = spool.rotation_onto(lambda block: counts[block][:, : len(kept)] @ rows)
+            rows, projection = _meet(start, counts[:, :n_kept], spool, teach)
         targets = spool.projected(projection)
-        if new:
-            file.seek(0)
-            rows = np.vstack(
-                [
-                    rows,
-                    Spool(encode, new, file, bar).projected(projection)
-                    * weights[len(kept) :, None],
-                ]
-            )
+        if new := [entry.removeprefix(CONTINUATION) or entry for entry in entries[n_kept:]]:
+            rows = np.vstack([rows, teach(new).projected(projection) * weights[n_kept:, None]])
 
     # `rows` holds weight x vector, the very thing that SIF adds up.
     with progress_bar("Learning", total=n_epochs * len(texts), unit="text", show=verbose) as bar:

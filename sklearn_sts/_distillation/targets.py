@@ -72,13 +72,11 @@ class Spool:
         gram = sum((block.T @ block).astype(np.float64) for _, block in self)
         return np.linalg.eigh(gram)[1][:, ::-1][:, :n_features].astype(np.float32)
 
-    def rotation_onto(self, encode_rows: Callable[[slice], Floats]) -> Floats:
-        """Return the orthogonal map that best matches other vectors of the same texts."""
-        cross = sum(
-            (block.T @ normalize(encode_rows(rows))).astype(np.float64) for rows, block in self
+    def products_with(self, others: Callable[[slice], Floats]) -> NDArray[np.float64]:
+        """Sum the outer products with other vectors of the same texts."""
+        return np.asarray(
+            sum((block.T @ normalize(others(rows))).astype(np.float64) for rows, block in self)
         )
-        left, _, right = np.linalg.svd(cross, full_matrices=False)
-        return np.asarray(left @ right, dtype=np.float32)
 
     def projected(self, projection: Floats) -> NDArray[np.float16]:
         """Return unit vectors in the student's space."""

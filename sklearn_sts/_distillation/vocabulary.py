@@ -11,9 +11,18 @@ from sklearn_sts._core.threads import text_chunks
 from sklearn_sts._core.validation import check_flat_texts
 from sklearn_sts._text.folding import fold
 from sklearn_sts._text.splitting import JOIN_NOTHING, split
-from sklearn_sts._vectors.lookup import CONTINUATION, MAX_WORDPIECE_LENGTH, WORDPIECE
+from sklearn_sts._vectors.lookup import (
+    ACCENTED_WORDPIECE,
+    CONTINUATION,
+    MAX_WORDPIECE_LENGTH,
+    WORDPIECE,
+    WORDS,
+)
+from sklearn_sts._vectors.word_vectors import WordVectors
 
 _MIN_COUNT = 3
+# A subword table this large already has pieces for any word.
+_ENTRIES_THAT_SUFFICE = 5000
 _AFFIX_LENGTHS = range(2, 7)
 _SHARE_OF_AFFIXES = 0.2
 
@@ -37,15 +46,15 @@ def _most_common(counts: collections.Counter[str], limit: int) -> list[str]:
     return [word for word, count in counts.most_common(limit) if count >= _MIN_COUNT]
 
 
-def new_entries(texts: list[str], known: Sequence[str], scheme: str, limit: int) -> list[str]:
-    """Return frequent words that are not `known` and, if nothing is, pieces for all other words."""
+def _new_entries(texts: list[str], known: Sequence[str], scheme: str, limit: int) -> list[str]:
+    """Return frequent words that are not `known` and, if few are, pieces for all other words."""
     counts: collections.Counter[str] = collections.Counter()
     for rows in text_chunks(texts):
         codes = fold(texts[rows], strip_accents=scheme == WORDPIECE)
         counts.update(split(codes, len(texts[rows]), JOIN_NOTHING).strings())
     for word in [*known, *(word for word in counts if len(word) > MAX_WORDPIECE_LENGTH)]:
         del counts[word]
-    if known:
+    if len(known) >= _ENTRIES_THAT_SUFFICE or scheme == WORDS:
         return _most_common(counts, limit)
     characters = sorted(set("".join(counts)))
     affixes = collections.Counter(
@@ -57,10 +66,28 @@ def new_entries(texts: list[str], known: Sequence[str], scheme: str, limit: int)
     )
     pieces = _most_common(affixes, int(_SHARE_OF_AFFIXES * limit))
     continued = (CONTINUATION + character for character in characters)
-    return list(
-        dict.fromkeys(
-            itertools.chain(
-                characters, continued, _most_common(counts, limit - len(pieces)), pieces
-            )
-        )
+    wanted = itertools.chain(
+        known, characters, continued, _most_common(counts, limit - len(pieces)), pieces
     )
+    return list(dict.fromkeys(wanted))[len(set(known)) :]
+
+
+def choose_entries(
+    texts: list[str], start: WordVectors | None, words: list[str], limit: int
+) -> tuple[list[str], str]:
+    """Return the entries of `start`, then `words`, then the corpus's own; and how to tokenise."""
+    entries = list(dict.fromkeys(words))
+    if start is None:
+        scheme = WORDPIECE if entries and "".join(entries).isascii() else ACCENTED_WORDPIECE
+    else:
+        entries, scheme = (
+            [*start.words, *(word for word in entries if word not in start)],
+            start._table.scheme,
+        )
+        if scheme not in (WORDS, WORDPIECE, ACCENTED_WORDPIECE):
+            if len(entries) > len(start):
+                raise ValueError(
+                    "start has a tokeniser of its own, so words cannot be added to it."
+                )
+            return entries, scheme
+    return entries + _new_entries(texts, entries, scheme, limit), scheme

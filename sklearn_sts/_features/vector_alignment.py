@@ -19,7 +19,8 @@ from sklearn_sts._vectors.frequencies import default_weights
 from sklearn_sts._vectors.pooling import Floats, Pooler
 from sklearn_sts._vectors.word_vectors import WordVectors
 
-_SYMMETRIC = ["word_cosine", "unshared_cosine"]
+_N_TOPICS = 12
+_SYMMETRIC = ["word_cosine", "unshared_cosine", *(f"topic{index}" for index in range(_N_TOPICS))]
 _BY_SIDE = [
     "aligned",
     "aligned_key_words",
@@ -131,7 +132,7 @@ def _summarize(
 
 @kernel
 def _align(bags: Bags, units: Floats, weights: Floats, directional: bool) -> Columns:
-    out = np.empty(((len(bags.offsets) - 1) // 2, _N_SYMMETRIC + 2 * _N_BY_SIDE))
+    out = np.zeros(((len(bags.offsets) - 1) // 2, _N_SYMMETRIC + 2 * _N_BY_SIDE))
     best = np.zeros(len(bags.words), dtype=np.float32)
     sums = np.empty((4, units.shape[1]), dtype=np.float32)
     sides = np.empty((2, _N_BY_SIDE))
@@ -160,6 +161,9 @@ def _align(bags: Bags, units: Floats, weights: Floats, directional: bool) -> Col
         out[pair, 0] = _cosine(sums, 0, 1, 0.0)
         out[pair, 1] = _cosine(sums, 2, 3, out[pair, 0])
         for side in range(2):
+            scale = 0.5 / max(np.sqrt(_dot(sums, side, side)), 1e-9)
+            for j in range(min(_N_TOPICS, units.shape[1])):
+                out[pair, 2 + j] += scale * sums[side, j]
             _summarize(bags, weights, best, 2 * pair + side, sides, side)
         store_sides(sides, directional, out, pair, _N_SYMMETRIC)
     return out
@@ -168,10 +172,14 @@ def _align(bags: Bags, units: Floats, weights: Floats, directional: bool) -> Col
 class VectorAlignment(WordFeature):
     """Align each word with its nearest word in the other text, and sum up how well that went.
 
-    A word's weight is the length of its SIF-weighted vector. Two columns lie between -1 and 1:
-    ``word_cosine``, between the sums of the texts' words, and ``unshared_cosine``, between the
-    sums of the words that they do not share. The others lie between 0 and 1, and come as
-    ``_min`` and ``_max`` over the two texts:
+    A word's weight is the length of its SIF-weighted vector. These columns lie between -1 and 1:
+
+    - ``word_cosine``: between the sums of the texts' words.
+    - ``unshared_cosine``: between the sums of the words that they do not share.
+    - ``topic0`` to ``topic11``: the first coordinates of the texts' mean direction, which let a
+      model judge one kind of text more strictly than another.
+
+    The others lie between 0 and 1, and come as ``_min`` and ``_max`` over the two texts:
 
     - ``aligned``, ``aligned_key_words``, ``aligned_all_words``: the mean best cosine, by
       weight, by squared weight, and unweighted.
@@ -195,7 +203,7 @@ class VectorAlignment(WordFeature):
     >>> from sklearn_sts import VectorAlignment
     >>> pairs = [("A cat sleeps.", "A kitten is napping.")]
     >>> VectorAlignment().fit_transform(pairs).shape
-    (1, 20)
+    (1, 32)
     """
 
     def __init__(

@@ -8,6 +8,15 @@ from torch import Tensor, nn
 from sklearn_sts._neural.convolution import MaxConvolution
 
 
+def _dropped(values: Tensor, rate: float) -> Tensor:
+    """Apply dropout with 16 random bits per value; PyTorch's own takes longer than the LSTM."""
+    if not rate:
+        return values
+    bits = torch.empty(values.numel() // 4 + 1, dtype=torch.int64, device=values.device)
+    draws = bits.random_(-(2**63), None).view(torch.int16)[: values.numel()].view(values.shape)
+    return (draws >= int(rate * 2**16) - 2**15).to(values.dtype).mul_(values).div_(1 - rate)
+
+
 class _LastState(nn.Module):
     def __init__(self, cell: str, n_inputs: int, hidden_size: int) -> None:
         super().__init__()
@@ -46,8 +55,8 @@ class EndingRanker(nn.Module):
         # A bias would add the same to every ending's score.
         self.projection = nn.Linear(n_inputs, hidden_size, bias=False)
         # The published network drops context values twice; one mask at the joint rate is the same.
-        self.context_dropout = nn.Dropout(1 - (1 - dropout) ** 2)
-        self.ending_dropout = nn.Dropout(dropout)
+        self.context_dropout = 1 - (1 - dropout) ** 2
+        self.ending_dropout = dropout
         for name, parameter in self.named_parameters():
             (nn.init.zeros_ if "bias" in name else nn.init.xavier_normal_)(parameter)
 
@@ -55,27 +64,38 @@ class EndingRanker(nn.Module):
         """Return the vector whose dot product with an ending is that ending's score."""
         return self.reader(context) @ self.projection.weight
 
-    def forward(self, context: Tensor, endings: Tensor, in_batch: Tensor | None = None) -> Tensor:
-        """Score endings (n, m, d); with `in_batch`, every other row's first ending follows them."""
+    def forward(
+        self, context: Tensor, endings: Tensor, in_batch: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """Score endings (n, m, d); with `in_batch`, every other row's first ending follows them.
+
+        Also return the squared distance from each predicted vector to its first ending.
+        """
         # Projecting the context back costs one product per story, however many endings there are.
-        expected = self.next_vector(self.context_dropout(context))
-        endings = self.ending_dropout(endings)
+        expected = self.next_vector(_dropped(context, self.context_dropout * self.training)).float()
+        errors = (expected - endings[:, 0]).square().sum(dim=1)
+        endings = _dropped(endings, self.ending_dropout * self.training)
         scores = (endings * expected[:, None]).sum(dim=2)
-        if in_batch is None:
-            return scores
-        others = (expected @ endings[:, 0].T).float().fill_diagonal_(-math.inf)
-        return torch.cat([scores, others], dim=1)
+        if in_batch is not None:
+            others = (expected @ endings[:, 0].T).float().fill_diagonal_(-math.inf)
+            scores = torch.cat([scores, others], dim=1)
+        return scores, errors
 
 
-class MarginLoss(nn.Module):
-    """The hinge between the right ending and each other one, summed over the batch."""
+class RankingLoss(nn.Module):
+    """A hinge or, with no margin, a softmax, plus weighted squared errors; summed over the batch."""
 
-    def __init__(self, margin: float) -> None:
+    def __init__(self, margin: float | None, regression_weight: float) -> None:
         super().__init__()
-        self.margin = margin
+        self.margin, self.regression_weight = margin, regression_weight
 
-    def forward(self, scores: Tensor, answers: Tensor) -> Tensor:
-        mean_over_endings = nn.functional.multi_margin_loss(
-            scores, answers, margin=self.margin, reduction="sum"
-        )
-        return mean_over_endings * scores.shape[1]
+    def forward(self, output: tuple[Tensor, Tensor], answers: Tensor) -> Tensor:
+        scores, errors = output
+        if self.margin is None:
+            ranking = nn.functional.cross_entropy(scores, answers, reduction="sum")
+        else:
+            # PyTorch averages the hinges over the endings.
+            ranking = scores.shape[1] * nn.functional.multi_margin_loss(
+                scores, answers, margin=self.margin, reduction="sum"
+            )
+        return ranking + self.regression_weight * errors.sum()

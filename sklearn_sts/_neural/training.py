@@ -85,14 +85,18 @@ class Net(skorch.NeuralNet):
     def get_iterator(self, dataset: Batches, training: bool = False) -> Batches:
         return dataset
 
-    def infer(self, x: Any, **fit_params: Any) -> torch.Tensor:
+    def infer(self, x: Any, **fit_params: Any) -> Any:
         with torch.autocast(torch.device(self.device).type, torch.bfloat16, enabled=self.bfloat16):
-            return super().infer(x, **fit_params).float()
+            output = super().infer(x, **fit_params)
+        return (
+            tuple(part.float() for part in output) if isinstance(output, tuple) else output.float()
+        )
 
     def validation_step(self, batch: Batch, **fit_params: Any) -> Any:
         step = super().validation_step(batch, **fit_params)
         if self.classifies:
-            is_right = step["y_pred"].argmax(dim=1).cpu().numpy() == batch[1]
+            scores = step["y_pred"][0] if isinstance(step["y_pred"], tuple) else step["y_pred"]
+            is_right = scores.argmax(dim=1).cpu().numpy() == batch[1]
             self.history.record_batch("valid_accuracy", float(is_right.mean()))
         return step
 

@@ -71,7 +71,7 @@ def find_duplicates(
         The collection.
     reference : sequence of str, default=None
         Look for each text here, and not among the other texts.
-    threshold : float, default=0.9
+    threshold : float, default=0.95
         The least cosine, from 0 to 1. The default was chosen for the built-in vectors.
     strict : bool, default=True
         Keep apart texts that differ in a number, unit, date or negation, that hold antonyms, or

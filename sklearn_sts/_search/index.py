@@ -26,7 +26,7 @@ from sklearn_sts._search.nearest import ApproximateIndex, exact_nearest
 from sklearn_sts._search.reranking import least_score, pair_scores
 from sklearn_sts._search.tiles import is_filled, unit_vectors
 
-DEFAULT_THRESHOLD = 0.9
+DEFAULT_THRESHOLD = 0.95
 
 # Past these numbers of comparisons, an exact pass takes minutes on two cores.
 _MAX_EXACT_FOR_SEARCH = 3e10

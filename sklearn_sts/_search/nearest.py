@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.extras import require
 from sklearn_sts._core.batching import spans
+from sklearn_sts._core.extras import require
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import map_chunks

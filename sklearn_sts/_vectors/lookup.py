@@ -195,7 +195,8 @@ def _rows_in_lacking_scripts(words: list[str]) -> list[int]:
     for row, script in scripts.items():
         token = words[row].removeprefix(CONTINUATION)
         n_words[script] += 1 / _IDEOGRAPHS_PER_WORD if is_ideograph(token[0]) else len(token) > 2
-    return [row for row, script in scripts.items() if n_words[script] < _MIN_WORDS_PER_SCRIPT]
+    enough = min(_MIN_WORDS_PER_SCRIPT, len(words) / _MIN_WORDS_PER_SCRIPT)
+    return [row for row, script in scripts.items() if n_words[script] < enough]
 
 
 def _offsets(lengths: ArrayLike) -> NDArray[np.int64]:

@@ -1,0 +1,88 @@
+"""Every example in a docstring, the README and the manual runs."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+
+import pytest
+from conftest import need, need_data, need_hub
+from estimators import NAMES, check_needs
+from samples import ROOT
+
+import sklearn_sts
+
+PUBLIC = {}
+for name in sklearn_sts.__all__:
+    found = getattr(sklearn_sts, name)
+    members = {
+        f"{name}.{member}": getattr(found, member) for member in getattr(found, "__all__", ())
+    }
+    PUBLIC |= members or {name: found}
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+NEEDS = {
+    "fetch_": need_data,
+    "PretrainedEncoder(": lambda: need_hub("onnxruntime", "sentence_transformers"),
+    "Spacy": lambda: need("spacy"),
+    "en_core_web_sm": lambda: need("en_core_web_sm"),
+    "Display": lambda: need("matplotlib"),
+    "dask": lambda: need("dask.dataframe"),
+    **{
+        f"{name}(": lambda name=name: check_needs(name)
+        for name in NAMES
+        if name != "PretrainedEncoder"
+    },
+}
+
+
+def check_needs_of(code):
+    for mark, check in NEEDS.items():
+        if mark in code:
+            check()
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in PUBLIC if not name.endswith(("pearson_scorer", "spearman_scorer"))]
+)
+def test_docstring_example(name):
+    found = PUBLIC[name]
+    namespace = {**vars(sys.modules[found.__module__])}
+    test = doctest.DocTestParser().get_doctest(found.__doc__, namespace, name, None, None)
+    check_needs_of("".join(example.source for example in test.examples))
+    failed, attempted = doctest.DocTestRunner().run(test)
+    assert attempted
+    assert not failed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_page(page, tmp_path, monkeypatch):
+    """Blocks marked python or console run; those marked sh or text set up, or need a user's files."""
+    blocks = re.findall(
+        r"^```(python|console)\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M
+    )
+    check_needs_of("".join(code for _, code in blocks))
+    shutil.copytree(ROOT / "data", tmp_path / "data", ignore=shutil.ignore_patterns("downloads"))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    namespace = {"__name__": "page"}
+    for language, code in blocks:
+        if language == "python":
+            exec(code, namespace)
+        for command in re.findall(r"^\$ (.*)", code, re.M):
+            done = subprocess.run(command, shell=True, capture_output=True, text=True)
+            assert done.returncode == 0, done.stderr
+    for target in re.findall(r"\]\(((?!http)[^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists()
+
+
+@pytest.mark.parametrize("script", ["duplicate_questions", "grade_answers", "faq_search"])
+def test_worked_example(script):
+    need_data("sts")
+    done = subprocess.run(
+        [sys.executable, ROOT / "examples" / f"{script}.py"], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert re.search(r"0\.\d\d", done.stdout)

@@ -1,0 +1,223 @@
+import numpy as np
+import pytest
+from conftest import need
+from samples import scored_pairs, stories, toy_vectors
+from scipy.special import expit
+from sklearn.base import clone
+from sklearn.metrics import r2_score
+
+from sklearn_sts import (
+    CNNRegressor,
+    InferSentEncoder,
+    SkipThoughtEncoder,
+    UnigramOverlap,
+    WordVectors,
+)
+
+PAIRS, SCORES = scored_pairs(900)
+NEW_PAIRS, NEW_SCORES = scored_pairs(200, seed=1)
+TABLE = toy_vectors(24)
+
+
+@pytest.fixture(autouse=True)
+def torch():
+    return need("skorch", "torch")
+
+
+def cnn(**options):
+    return CNNRegressor(
+        TABLE, **{"learning_rate": 0.01, "batch_size": 32, "max_epochs": 6, **options}
+    )
+
+
+@pytest.mark.parametrize("architecture", ["compare", "separate", "stacked"])
+def test_cnn_learns(architecture):
+    # A linear head on separate texts cannot compare them, so the target adds up over both.
+    y, new_y = (np.array([" ".join(pair).count("cat") for pair in X]) for X in (PAIRS, NEW_PAIRS))
+    model = cnn(architecture=architecture).fit(PAIRS, y)
+    untrained = cnn(architecture=architecture, max_epochs=0).fit(PAIRS, y)
+    assert model.history_[-1]["valid_loss"] < model.history_[0]["valid_loss"]
+    assert model.score(NEW_PAIRS, new_y) > 0.7 > untrained.score(NEW_PAIRS, new_y)
+
+
+def test_joined_features_reach_the_head():
+    options = {"architecture": "separate", "n_channels": 2}
+    joined = cnn(features=UnigramOverlap(), **options).fit(PAIRS, SCORES[:, None])
+    assert (
+        joined.score(NEW_PAIRS, NEW_SCORES)
+        > 0.9
+        > cnn(**options).fit(PAIRS, SCORES).score(NEW_PAIRS, NEW_SCORES)
+    )
+
+
+def test_embedding_equals_a_numpy_convolution():
+    model, words = (
+        cnn(kernel_sizes=[2], n_channels=3, max_epochs=1).fit(PAIRS, SCORES),
+        ["cat", "eats", "maps"],
+    )
+    inputs = np.array(
+        [TABLE[word] * model.input_weights_[TABLE.words.index(word)] for word in words]
+    )
+    taps = model.weights_["convolution.taps.weight"].reshape(2, 3, -1)
+    windows = inputs[:-1] @ taps[0].T + inputs[1:] @ taps[1].T + model.weights_["convolution.bias"]
+    np.testing.assert_allclose(
+        model.embed([" ".join(words), "dog " * 40])[0],
+        np.maximum(windows.max(axis=0), 0),
+        atol=1e-5,
+    )
+
+
+def test_seeds_repeat_and_leave_the_global_generator_alone(torch):
+    state = torch.get_rng_state()
+    first, again, other = (
+        cnn(max_epochs=1, random_state=seed).fit(PAIRS, SCORES).predict(NEW_PAIRS)
+        for seed in (1, 1, 2)
+    )
+    assert (first == again).all()
+    assert (first != other).any()
+    assert torch.equal(state, torch.get_rng_state())
+
+
+def test_early_stopping_restores_the_best_epoch(rng):
+    noise, seen = rng.normal(size=200), []
+
+    class Watch(need("skorch.callbacks").Callback):
+        def on_epoch_end(self, net, **_):
+            seen.append(net.module_.state_dict()["convolution.bias"].numpy().copy())
+
+    model = cnn(max_epochs=50, patience=2, callbacks=[Watch()]).fit(PAIRS[:200], noise)
+    best = np.argmin([epoch["valid_loss"] for epoch in model.history_])
+    assert len(model.history_) == best + 3
+    np.testing.assert_array_equal(model.weights_["convolution.bias"], seen[best])
+
+
+def test_stacking_sees_out_of_fold_predictions(rng):
+    noise, pairs = rng.normal(size=60), PAIRS[SCORES == 0][:60]
+    model = cnn(max_epochs=40, validation_fraction=0, cv=3)
+    assert r2_score(noise, model.fit_transform(pairs, noise)) < 0.1
+    assert r2_score(noise, model.transform(pairs)) > 0.5
+
+
+def test_model_from_another_device_runs_on_the_cpu():
+    model = cnn(max_epochs=1).fit(PAIRS, SCORES)
+    moved = clone(model).fit(PAIRS, SCORES).set_params(device="cuda:63")
+    np.testing.assert_array_equal(moved.predict(NEW_PAIRS), model.predict(NEW_PAIRS))
+
+
+def test_recurrent_encoders_learn():
+    options = {
+        "vectors": TABLE,
+        "hidden_size": 32,
+        "learning_rate": 0.01,
+        "batch_size": 32,
+        "validation_fraction": 0.2,
+    }
+    infersent = InferSentEncoder(max_epochs=5, **options).fit(PAIRS, SCORES > 1)
+    assert max(epoch["valid_accuracy"] for epoch in infersent.history_) > 0.85
+    for encoder in (infersent, SkipThoughtEncoder(max_epochs=4, **options).fit(stories(200))):
+        losses = [epoch["valid_loss"] for epoch in encoder.history_]
+        assert min(losses) < 0.95 * losses[0]
+
+
+def lstm_states(inputs, weights, suffix):
+    W, U, b, c = (
+        weights[f"enc_lstm.{name}_l0{suffix}"]
+        for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+    )
+    state = cell = np.zeros(U.shape[1])
+    for x in inputs:
+        i, f, g, o = np.split(W @ x + U @ state + b + c, 4)
+        cell = expit(f) * cell + expit(i) * np.tanh(g)
+        state = expit(o) * np.tanh(cell)
+        yield state
+
+
+@pytest.mark.parametrize(
+    ("name", "prefix", "tokens"),
+    [
+        ("infersent1.pkl", "", "<s> The cat do n't . </s>"),
+        ("infersent2.pkl", "encoder.", "<p> The cat don 't . </p>"),
+    ],
+)
+def test_published_infersent_layout_equals_numpy(torch, tmp_path, rng, name, prefix, tokens):
+    need("nltk")
+    tokens = tokens.split()
+    shapes = {"weight_ih": (20, 6), "weight_hh": (20, 5), "bias_ih": (20,), "bias_hh": (20,)}
+    weights = {
+        f"enc_lstm.{key}_l0{suffix}": rng.normal(size=shape).astype(np.float32)
+        for key, shape in shapes.items()
+        for suffix in ("", "_reverse")
+    }
+    torch.save(
+        {prefix + key: torch.tensor(value) for key, value in weights.items()},
+        tmp_path / name,
+        _use_new_zipfile_serialization=False,
+    )
+    matrix = rng.normal(size=(len(tokens) + 1, 6))
+    encoder = InferSentEncoder(tmp_path / name, WordVectors([*tokens, "the"], matrix))
+    forward, backward = (
+        np.max(list(lstm_states(rows, weights, suffix)), axis=0)
+        for rows, suffix in [(matrix[:-1], ""), (matrix[-2::-1], "_reverse")]
+    )
+    vectors = encoder.fit_transform(["The unknown cat don't.", "the cat " * 20, "cat"])
+    np.testing.assert_allclose(vectors[0], np.concatenate([forward, backward]), atol=1e-5)
+
+
+def test_pickled_module_is_refused(torch, tmp_path):
+    torch.save(torch.nn.LSTM(2, 2), tmp_path / "infersent.allnli.pickle")
+    with pytest.raises(ValueError, match="would run code"):
+        InferSentEncoder(tmp_path / "infersent.allnli.pickle").fit(["a"])
+
+
+def gru_state(inputs, weights, prefix):
+    W, U, b, Wx, Ux, bx = (
+        weights[f"{prefix}_{name}"] for name in ("W", "U", "b", "Wx", "Ux", "bx")
+    )
+    state = np.zeros(len(U))
+    for x in inputs:
+        r, z = np.split(expit(x @ W + state @ U + b), 2)
+        state = z * state + (1 - z) * np.tanh(x @ Wx + bx + r * (state @ Ux))
+    return state
+
+
+def test_published_skip_thought_layout_equals_numpy(tmp_path, rng):
+    need("nltk")
+    (tmp_path / "dictionary.txt").write_text("<eos>\nUNK\nThe\nthe\ncat\n.\n")
+    tables, weights = rng.normal(size=(2, 6, 5)), {}
+    for part, table, size, prefixes in zip(
+        ["uni", "bi"], tables, [8, 4], [["encoder"], ["encoder", "encoder_r"]], strict=True
+    ):
+        entries = np.empty(6, dtype=object)
+        for row in range(6):
+            entries[row] = table[row][None] if row % 2 else table[row]
+        np.save(tmp_path / f"{part[0]}table.npy", entries)
+        shapes = {
+            "W": (5, 2 * size),
+            "U": (size, 2 * size),
+            "b": 2 * size,
+            "Wx": (5, size),
+            "Ux": (size, size),
+            "bx": size,
+        }
+        weights[part] = {
+            f"{prefix}_{name}": rng.normal(size=shape)
+            for prefix in prefixes
+            for name, shape in shapes.items()
+        }
+        np.savez(tmp_path / f"{part}_skip.npz", Wemb=np.zeros(3), **weights[part])
+    with pytest.raises(ValueError, match="allow_pickle=True"):
+        SkipThoughtEncoder(tmp_path).fit(["a"])
+    uni_rows, bi_rows = tables[:, [2, 4, 1, 5]]
+    uni = gru_state(uni_rows, weights["uni"], "encoder")
+    bi = np.concatenate(
+        [
+            gru_state(bi_rows, weights["bi"], "encoder"),
+            gru_state(bi_rows[::-1], weights["bi"], "encoder_r"),
+        ]
+    )
+    uni, bi = uni / np.linalg.norm(uni), bi / np.linalg.norm(bi)
+    for kind, expected in {"uni": uni, "bi": bi, "combine": np.concatenate([uni, bi])}.items():
+        encoder = SkipThoughtEncoder(tmp_path, kind=kind, allow_pickle=True)
+        np.testing.assert_allclose(
+            encoder.fit_transform(["The cat sleeps.", "the cat " * 9])[0], expected, atol=1e-5
+        )

@@ -1,0 +1,164 @@
+import csv
+import gzip
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import need
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sklearn_sts.datasets import read_pairs
+
+HEADER = ["sentence1", "sentence2", "score"]
+ROWS = [
+    ["A cat, asleep; snoring.", 'He said "hi" twice.', 3.5],
+    ["NA", "null", 0.0],
+    ["007", "Two\nlines, café", 4.25],
+    ["", "Only one side is here.", 1.0],
+]
+
+
+def delimited(rows, delimiter=",", **options):
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=delimiter, **{"lineterminator": "\n", **options}).writerows(rows)
+    return stream.getvalue()
+
+
+def read(folder, content, name="pairs.csv", **options):
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_pairs(folder / name, **options)
+
+
+def assert_clean(result):
+    assert result.data.tolist() == [row[:2] for row in ROWS]
+    assert result.target.tolist() == [row[2] for row in ROWS]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ROWS,
+        [HEADER, *ROWS],
+        [[" Sentence 1 ", "SENTENCE_2", "Score "], *ROWS],
+        [["Original", "Rewrite", "Mark"], *ROWS],
+        [["My pairs, May"], [], HEADER, *ROWS],
+        [["Export", "", ""], HEADER, ["", "", ""], *ROWS[:2], [], *ROWS[2:], []],
+        [HEADER, *([a, b, str(score).replace(".", ",")] for a, b, score in ROWS)],
+        [["score", "id", "text_b", "text_a"], *([score, 7, b, a] for a, b, score in ROWS)],
+        [[*row, ""] for row in [HEADER, *ROWS]],
+    ],
+)
+def test_saved_forms_give_the_clean_result(tmp_path, delimiter, rows):
+    assert_clean(read(tmp_path, delimited(rows, delimiter)))
+    assert_clean(
+        read(
+            tmp_path,
+            "\ufeff" + delimited(rows, delimiter, lineterminator="\r\n", quoting=csv.QUOTE_ALL),
+            "pairs.txt",
+        )
+    )
+
+
+def test_other_formats(tmp_path):
+    records = [json.dumps(dict(zip(HEADER, row, strict=True))) for row in ROWS]
+    assert_clean(read(tmp_path, "\n\n".join(records), "pairs.jsonl"))
+    assert_clean(read(tmp_path, gzip.compress(delimited(ROWS).encode()), "pairs.CSV.gz"))
+    assert_clean(read(tmp_path, delimited(ROWS).encode("utf-16"), encoding="utf-16"))
+    need("pyarrow", "python_calamine", "xlsxwriter")
+    frame = pd.DataFrame(ROWS, columns=HEADER)
+    frame.to_parquet(tmp_path / "pairs.parquet")
+    assert_clean(read_pairs(tmp_path / "pairs.parquet"))
+    frame.to_excel(tmp_path / "pairs.xlsx", index=False, startrow=2, engine="xlsxwriter")
+    assert_clean(read_pairs(tmp_path / "pairs.xlsx"))
+    assert read_pairs(tmp_path / "pairs.xlsx").line[0] == 4
+
+
+@pytest.mark.parametrize("n_plain", [0, 1200])
+def test_unbalanced_quotes_in_tab_files_merge_nothing(tmp_path, n_plain):
+    rows = [["A b.", "C d."]] * n_plain + [
+        ['"Go on', "he said."],
+        ['It is 5"', "long enough."],
+        ['"A" or b.', '"c d'],
+    ]
+    assert (
+        read(tmp_path, "".join(f"{a}\t{b}\t1\n" for a, b in rows), "pairs.tsv").data.tolist()
+        == rows
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "it is empty"),
+        ("text1,text2\na,b\nc,d,e\n", "line 3 has 3 cell"),
+        ('text1,text2\na,b\n"c,d\ne,f\n', "line 3 has a quote"),
+        ("text1,text2,score\na,b,1\nc,d,n/a\n", "line 3 has the label 'n/a'"),
+        ("text1\ttext2\tscore\na\tb\t1,234\n", "line 2 has '1,234'"),
+        ("text1,text2\na,b\ncaf\xe9,d\n".encode("cp1252"), "line 3 is not utf-8"),
+        ("one thing,two things,three things\n" * 3, "cannot tell which 2"),
+        ("Old,New\nThe cat sat on the mat.,A cat was on a mat.\n", "may be a header"),
+        ("a,b\n" + "x" * 10_000_001, "line 2 is past the limit"),
+    ],
+    ids=range(9),
+)
+def test_faults_name_their_cause(tmp_path, content, message):
+    with pytest.raises(ValueError, match=f"pairs.csv: .*{message}"):
+        read(tmp_path, content)
+
+
+def test_null_is_not_a_word(tmp_path):
+    with pytest.raises(ValueError, match="line 2 has None in column 'b'"):
+        read(tmp_path, '{"a": "x y", "b": "z"}\n{"a": "x y", "b": null}\n', "pairs.jsonl")
+
+
+def test_chosen_columns_and_word_labels(tmp_path):
+    content = "Notes\nk,Left one,Right one,Verdict\n1,a,b,Yes\n2,c,d,yes \n3,e,f,\n"
+    result = read(tmp_path, content, columns=["right one", 1], target="verdict")
+    assert result.data.tolist() == [["b", "a"], ["d", "c"], ["f", "e"]]
+    assert (result.target.tolist(), result.line.tolist()) == (["Yes", "Yes", None], [3, 4, 5])
+
+
+CELLS = st.text('ab ,;"\n\t|é', max_size=6).map(lambda text: f"x{text}")
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=5), st.sampled_from(",;\t"))
+def test_whatever_csv_writes_is_read_back(tmp_path_factory, pairs, delimiter):
+    content = delimited([HEADER, *([*pair, 1] for pair in pairs)], delimiter)
+    assert read(tmp_path_factory.mktemp("round"), content).data.tolist() == list(map(list, pairs))
+
+
+PIECES = [
+    b",",
+    b";",
+    b"\t",
+    b'"',
+    b"\n",
+    b"\r",
+    b"a b",
+    b"1,5",
+    b"1e999",
+    b"text1",
+    b"score",
+    b"\xff",
+    b"\0",
+    b'{"a":',
+    b"}",
+    b"[1]",
+    b"NaN",
+    b" ",
+]
+
+
+@pytest.mark.parametrize("name", ["f.csv", "f.tsv", "f.jsonl", "f", "f.csv.gz"])
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map(b"".join))
+def test_fuzzed_files_load_or_name_the_file(tmp_path_factory, name, content):
+    folder = tmp_path_factory.mktemp("fuzz")
+    try:
+        is_sound = np.shape(read(folder, content, name).data)[1] == 2
+    except ValueError as error:
+        is_sound = str(error).startswith(str(folder / name))
+    assert is_sound

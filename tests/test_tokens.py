@@ -1,0 +1,99 @@
+"""The compiled tokeniser against the tokenizers library, and its handling of Unicode."""
+
+import unicodedata
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+
+from sklearn_sts import PairCosine, SIFTransformer, WordVectors
+
+ASCII = st.characters(min_codepoint=32, max_codepoint=126)
+
+
+@pytest.fixture(scope="module")
+def table():
+    return WordVectors.load("builtin")
+
+
+@pytest.fixture(scope="module")
+def reference(table):
+    vocabulary = {word: row for row, word in enumerate([*table.words, "[UNK]"])}
+    tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
+    tokenizer.normalizer = normalizers.BertNormalizer()
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    return lambda text: [
+        None if token == "[UNK]" else token for token in tokenizer.encode(text).tokens
+    ]
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    return SIFTransformer().fit(["a"])
+
+
+@given(st.text(ASCII | st.sampled_from("éÈñüçÅ\t\n中文"), max_size=150))
+def test_any_characters_split_as_in_bert(table, reference, text):
+    assert table.tokenize(text) == reference(text)
+
+
+@given(st.data())
+def test_run_together_words_split_as_in_bert(table, reference, data):
+    word = st.integers(0, len(table) - 1).map(lambda row: table.words[row])
+    text = "".join(data.draw(st.lists(word | st.sampled_from([" ", "-", "'", "ING"]), max_size=25)))
+    assert table.tokenize(text) == reference(text)
+
+
+@given(st.text(max_size=40))
+def test_form_and_case_do_not_matter(encoder, text):
+    forms = [unicodedata.normalize(form, text) for form in ("NFC", "NFD")]
+    vectors = encoder.transform([text, *forms, text.upper(), text.lower(), f" {text}\u00a0"])
+    np.testing.assert_array_equal(vectors, np.tile(vectors[0], (6, 1)))
+
+
+@given(st.lists(st.text(max_size=20), min_size=1, max_size=6))
+def test_texts_in_one_call_do_not_run_together(encoder, texts):
+    alone = np.vstack([encoder.transform([text]) for text in texts])
+    np.testing.assert_array_equal(encoder.transform(texts), alone)
+
+
+def test_typography_does_not_matter(table):
+    assert table.tokenize("“Don’t\u2009go—ﬁne” so\u00adft") == table.tokenize(
+        '"don\'t go-fine" soft'
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Кошка спит на диване.", "Биржа сегодня резко упала."),
+        ("猫在沙发上睡觉。", "股市今天大幅下跌。"),
+        ("แมวนอนบนโซฟา", "ตลาดหุ้นร่วงลงวันนี้"),
+        ("القطة نائمة على الأريكة.", "انخفضت الأسهم اليوم."),
+        ("고양이가 소파에서 잔다.", "오늘 주가가 급락했다."),
+        ("🙂🎉", "😡🔥"),
+    ],
+)
+def test_lacking_scripts_match_only_themselves(first, second):
+    pairs = [(first, second), (first, first)]
+    unrelated, same = PairCosine(SIFTransformer()).fit(pairs).predict(pairs)
+    assert abs(unrelated) < 0.3
+    assert same == pytest.approx(1)
+
+
+def test_word_tables_keep_compounds_and_split_the_rest():
+    table = WordVectors(
+        ["e-mail", "do", "n't", "well", "known", "3.5", "Apple", "apple"], np.eye(8)
+    )
+    assert table.tokenize("E-mail, don't! well-known 3.5 APPLE pear") == [
+        "e-mail",
+        "do",
+        "n't",
+        "well",
+        "known",
+        "3.5",
+        "apple",
+        None,
+    ]

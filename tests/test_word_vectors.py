@@ -1,0 +1,137 @@
+import copy
+import gzip
+import zipfile
+
+import numpy as np
+import pytest
+from conftest import need, need_data
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import TEXTS, toy_vectors
+from sklearn.base import clone
+from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+
+from sklearn_sts import SIFTransformer, WordVectors
+from sklearn_sts._vectors import sources
+from sklearn_sts._vectors.frequencies import read_word_counts
+
+TEXT = b"cat 1 2 3\n. . . 4 5 6\ncaf\xe9 -1e-2 0.5 7\n"
+ROWS = np.array([[1, 2, 3], [4, 5, 6], [-0.01, 0.5, 7]], dtype=np.float32)
+BINARY = b"3 3\n" + b"".join(b"w%d %s\n" % (row, ROWS[row].tobytes()) for row in range(3))
+
+
+def load(folder, name, content):
+    (folder / name).write_bytes(content)
+    return WordVectors.load(folder / name)
+
+
+@pytest.mark.parametrize("header", [b"", b"3 3\n", b"4 3\n", b"\xef\xbb\xbf"])
+@pytest.mark.parametrize("line_end", [b"\n", b" \r\n", b"\n\n"])
+@pytest.mark.parametrize("name", ["v.txt", "v.vec.gz", "v.zip"])
+def test_text_files_load_whole(tmp_path, header, line_end, name):
+    content = (header + TEXT).replace(b"\n", line_end)
+    if name.endswith("zip"):
+        with zipfile.ZipFile(tmp_path / "packed", "w") as archive:
+            archive.writestr("v.txt", content)
+        content = (tmp_path / "packed").read_bytes()
+    table = load(tmp_path, name, gzip.compress(content) if name.endswith("gz") else content)
+    assert table.words == ("cat", ". . .", "caf\ufffd")
+    np.testing.assert_array_equal(table.matrix, ROWS)
+
+
+@pytest.mark.parametrize("line", [b"dog 1 2", b"dog 1 x 3", b"dog 1 nan 3", b"dog 0.5 2 3 4"])
+def test_faulty_line_is_named(tmp_path, line):
+    with pytest.raises(ValueError, match=r"v\.txt: line 4 "):
+        load(tmp_path, "v.txt", TEXT + line + b"\nend 1 2 3\n")
+
+
+def test_cut_files_are_refused(tmp_path):
+    np.testing.assert_array_equal(load(tmp_path, "whole.bin", BINARY).matrix, ROWS)
+    for name, content in {"v.bin": BINARY[:-5], "v.vec": b"9 3\n" + TEXT}.items():
+        with pytest.raises(ValueError, match="cut short"):
+            load(tmp_path, name, content)
+
+
+def test_large_file_is_parsed_once_until_it_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "_MIN_BYTES_TO_CACHE", 0)
+    load(tmp_path, "v.txt", TEXT)
+    with monkeypatch.context() as patch:
+        patch.setattr(sources, "read_vector_file", None)
+        np.testing.assert_array_equal(
+            sources.open_table(sources.locate(tmp_path / "v.txt")).rows, ROWS
+        )
+    assert len(load(tmp_path, "v.txt", TEXT + b"dog 1 1 1\n")) == 4
+
+
+@pytest.mark.parametrize("table", [toy_vectors(), toy_vectors().quantize()])
+def test_saved_table_is_equal_immutable_and_shared(tmp_path, table):
+    table.save(tmp_path / "table")
+    opened = WordVectors.load(tmp_path / "table")
+    assert (opened, hash(opened)) == (table, hash(table))
+    assert clone(SIFTransformer(opened)).vectors is copy.deepcopy(opened) is opened
+    np.testing.assert_allclose(opened.matrix, toy_vectors().matrix, atol=0.02)
+    with pytest.raises(ValueError, match="read-only"):
+        opened.matrix[0] = 0
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_gensim_objects_and_files(tmp_path, binary):
+    keyed = need("gensim.models").KeyedVectors(3)
+    keyed.add_vectors(["a", "b", "c"], ROWS)
+    path = tmp_path / ("v.bin" if binary else "v.txt")
+    keyed.save_word2vec_format(path, binary=binary)
+    for source in (path, type(keyed).load_word2vec_format(path, binary=binary)):
+        table = WordVectors.load(source)
+        np.testing.assert_array_equal(table.matrix, ROWS)
+        assert table.counts is None  # gensim's stand-in ranks are not counts.
+
+
+def test_model2vec_folder_gives_model2vec_vectors(tmp_path, rng):
+    tokenizer = Tokenizer(models.BPE(unk_token="[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    texts = [text.lower() for text in TEXTS]
+    tokenizer.train_from_iterator(
+        texts, trainers.BpeTrainer(vocab_size=50, special_tokens=["[UNK]"], show_progress=False)
+    )
+    model = need("model2vec").StaticModel(
+        rng.normal(size=(50, 8)).astype(np.float32), tokenizer, normalize=False
+    )
+    model.save_pretrained(tmp_path)
+    ours = SIFTransformer(tmp_path, n_components=0).fit_transform(texts)
+    np.testing.assert_allclose(ours, model.encode(texts), atol=1e-5)
+
+
+def test_spacy_pipeline(tmp_path):
+    pipeline = need("spacy").blank("en")
+    for word, row in zip(["Cat", "cat", "Paris"], ROWS, strict=True):
+        pipeline.vocab.set_vector(word, row)
+    pipeline.to_disk(tmp_path / "pipeline")
+    table = WordVectors.load(tmp_path / "pipeline")
+    np.testing.assert_array_equal([table["CAT"], table["paris"]], ROWS[1:])
+
+
+def test_real_file_with_a_wrong_header():
+    path = need_data("formats") / "glove50_4k.txt"
+    assert len(WordVectors.load(path)) == len(path.read_bytes().splitlines()) - 1
+
+
+def test_count_files(tmp_path):
+    (tmp_path / "counts").write_text("word;count\nnan;5\n\nnull;2\nnan;1\n")
+    assert read_word_counts(tmp_path / "counts") == {"nan": 6, "null": 2}
+
+
+@pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.gz", "v.safetensors"])
+@given(st.data())
+def test_fuzzed_files_load_or_name_the_file(tmp_path_factory, name, data):
+    folder = tmp_path_factory.mktemp("fuzz")
+    toy_vectors(2).save(folder / "saved")
+    seeds = {"v.txt": TEXT, "v.bin": BINARY, "v.gz": gzip.compress(TEXT, mtime=0)}
+    content = bytearray(seeds.get(name) or (folder / "saved").read_bytes())
+    for _ in range(data.draw(st.integers(1, 3))):
+        start = data.draw(st.integers(0, 400)) % (len(content) + 1)
+        content[start : start + data.draw(st.integers(0, 3))] = data.draw(st.binary(max_size=3))
+    try:
+        message = f"{name} has {load(folder, name, bytes(content)).n_features} features"
+    except ValueError as error:
+        message = str(error)
+    assert name in message
