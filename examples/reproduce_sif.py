@@ -124,13 +124,12 @@ def main() -> None:
     ]
     default = make_pipeline(SIFTransformer(), PairCosine())
     builtin = by_subset(default)
-    print(
-        f"GloVe: {arguments.glove}. Cells are paper / reproduction preprocessing; published figures are in brackets."
-    )
+    print(f"GloVe: {arguments.glove}. Cells: paper / reproduction preprocessing (published).")
     print_header("Subset", *COLUMNS, "Built-in")
     for (year, name), figures in PUBLISHED.items():
         cells = (
-            f"{slashed((result[year, name] for result in results), 1) if results else NOT_MEASURED} ({slashed(published, 1)})"
+            (slashed((result[year, name] for result in results), 1) if results else NOT_MEASURED)
+            + f" ({slashed(published, 1)})"
             for results, published in zip(ours, np.reshape(figures, (4, 2)), strict=True)
         )
         print_row(f"STS{year % 100} {name}", *cells, f"{builtin[year, name]:.1f}")

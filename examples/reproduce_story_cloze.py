@@ -75,7 +75,7 @@ def encode(encoder: Any, texts: Splits, n_stories_to_fit: int | None = None) -> 
 
 
 def estimate_mood(cheap: Splits, sentiment: np.ndarray) -> Splits:
-    """Predict a slow sentiment model's main directions from vectors that we have for all stories."""
+    """Predict a slow sentiment model's main directions from vectors that every story has."""
     ridge = Ridge().fit(
         flat(cheap.train[: len(sentiment)]), PCA(16, random_state=0).fit_transform(flat(sentiment))
     )

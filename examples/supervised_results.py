@@ -1,4 +1,4 @@
-"""Score the supervised defaults on STS Benchmark and MRPC, each fitted on its own training split."""
+"""Score the supervised defaults on STS Benchmark and MRPC, each on its own splits."""
 
 import argparse
 from typing import Any

@@ -11,8 +11,6 @@ from sklearn.pipeline import make_pipeline
 
 from sklearn_sts import PairCosine, SIFTransformer, partitioned
 
-pytestmark = pytest.mark.xdist_group("cluster")
-
 
 @pytest.fixture(scope="module")
 def client():

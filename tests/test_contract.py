@@ -62,7 +62,7 @@ def test_data_free_checks(name, check):
 @estimator_checks.parametrize_with_checks(
     [getattr(sklearn_sts, name)() for name in NUMERIC],
     expected_failed_checks=lambda _: {
-        "check_sample_weight_equivalence_on_dense_data": "Landmarks and the penalty are chosen by row."
+        "check_sample_weight_equivalence_on_dense_data": "Landmarks are drawn by row."
     },
 )
 def test_numeric_estimators(estimator, check):
@@ -194,7 +194,8 @@ def test_joblib_in_a_new_process(group, tmp_path):
     code = """
         import sys, joblib
         from estimators import output
-        joblib.dump([output(*case) for case in joblib.load(sys.argv[1], mmap_mode="r")], sys.argv[2])
+        cases = joblib.load(sys.argv[1], mmap_mode="r")
+        joblib.dump([output(*case) for case in cases], sys.argv[2])
     """
     run_python(code, tmp_path / "in", tmp_path / "out", cwd=ROOT / "tests")
     for case, result in zip(cases, joblib.load(tmp_path / "out"), strict=True):

@@ -13,7 +13,8 @@ from sklearn_sts import datasets
 from sklearn_sts.datasets import _download
 
 SICK = b'id\ta\tb\tscore\tlabel\r\n1\t"A cat\tA dog\t2.5\tNEUTRAL\r\n'
-ITEMS = "InputStoryid,InputSentence1,InputSentence2,InputSentence3,InputSentence4,RandomFifthSentenceQuiz1,RandomFifthSentenceQuiz2"
+ITEMS = "InputStoryid,InputSentence1,InputSentence2,InputSentence3,InputSentence4,"
+ITEMS += "RandomFifthSentenceQuiz1,RandomFifthSentenceQuiz2"
 
 
 @pytest.fixture

@@ -59,7 +59,7 @@ def test_docstring_example(name):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page, tmp_path, monkeypatch):
-    """Blocks marked python or console run; those marked sh or text set up, or need a user's files."""
+    """Blocks marked python or console run; those marked sh only set up."""
     blocks = re.findall(
         r"^```(python|console)\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M
     )

@@ -72,7 +72,11 @@ def test_each_text_is_encoded_once(tmp_path, monkeypatch):
 
 def test_default_model_runs_without_torch():
     need_hub("onnxruntime")
-    code = "import sys, sklearn_sts; sklearn_sts.PretrainedEncoder().fit_transform(['a']); print('torch' in sys.modules)"
+    code = """
+        import sys, sklearn_sts
+        sklearn_sts.PretrainedEncoder().fit_transform(["a"])
+        print("torch" in sys.modules)
+    """
     assert run_python(code).strip() == "False"
 
 

@@ -94,6 +94,7 @@ def test_unbalanced_quotes_in_tab_files_merge_nothing(tmp_path, n_plain):
     ("content", "message"),
     [
         ("", "it is empty"),
+        ("text2,score\nA cat sleeps.,4.2\n", "cannot tell which 2"),
         ("text1,text2\na,b\nc,d,e\n", "line 3 has 3 cell"),
         ('text1,text2\na,b\n"c,d\ne,f\n', "line 3 has a quote"),
         ("text1,text2,score\na,b,1\nc,d,n/a\n", "line 3 has the label 'n/a'"),
@@ -103,7 +104,7 @@ def test_unbalanced_quotes_in_tab_files_merge_nothing(tmp_path, n_plain):
         ("Old,New\nThe cat sat on the mat.,A cat was on a mat.\n", "may be a header"),
         ("a,b\n" + "x" * 10_000_001, "line 2 is past the limit"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_faults_name_their_cause(tmp_path, content, message):
     with pytest.raises(ValueError, match=f"pairs.csv: .*{message}"):

@@ -192,7 +192,8 @@ def test_base_install_loads_no_extra():
         assert "numpy" not in sys.modules
         sklearn_sts.similarity("a cat", "a dog"), sklearn_sts.find_duplicates(["a", "b"])
         [getattr(sklearn_sts, name) for name in sklearn_sts.__all__]
-        print(*{"torch", "spacy", "nltk", "onnxruntime", "matplotlib", "dask", "faiss"} & {*sys.modules})
+        extras = {"torch", "spacy", "nltk", "onnxruntime", "matplotlib", "dask", "faiss"}
+        print(*extras & {*sys.modules})
         sys.modules["torch"] = None
         try:
             sklearn_sts.CNNRegressor().fit([("a", "b")], [1])

@@ -39,7 +39,9 @@ def test_text_files_load_whole(tmp_path, header, line_end, name):
     np.testing.assert_array_equal(table.matrix, ROWS)
 
 
-@pytest.mark.parametrize("line", [b"dog 1 2", b"dog 1 x 3", b"dog 1 nan 3", b"dog 0.5 2 3 4"])
+@pytest.mark.parametrize(
+    "line", [b"dog 1 2", b"dog 1 x 3", b"dog 1 nan 3", b"dog 0.5 2 3 4", b"a 1 2 3\rb 1 2 3"]
+)
 def test_faulty_line_is_named(tmp_path, line):
     with pytest.raises(ValueError, match=r"v\.txt: line 4 "):
         load(tmp_path, "v.txt", TEXT + line + b"\nend 1 2 3\n")

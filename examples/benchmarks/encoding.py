@@ -1,6 +1,7 @@
 """Encoders and vector files against model2vec, WordLlama, sentence-transformers and gensim."""
 
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -9,7 +10,7 @@ import inputs
 import numpy as np
 import pandas as pd
 import polars as pl
-from measure import compare, run_process, seconds, seconds_and_memory
+from measure import compare, duration, run_process, seconds, seconds_and_memory
 from peers import load_model2vec, load_wordllama
 
 from sklearn_sts import PretrainedEncoder, SIFTransformer, WordVectors, similarity
@@ -110,8 +111,11 @@ def loading(stories: np.ndarray) -> None:
         theirs = seconds(lambda: KeyedVectors.load_word2vec_format(headed), at_least=1)
         os.environ["SKLEARN_STS_CACHE"] = folder
         ours = seconds(lambda: (path.touch(), WordVectors.load(path)))
-        again = f"import sklearn_sts as s, time; load = s.WordVectors.load; t = time.time(); load({str(path)!r}); assert time.time() - t < 1"
-        run_process([sys.executable, "-c", again])
+        again = (
+            "import sys, time; from sklearn_sts import WordVectors; start = time.time();"
+            "WordVectors.load(sys.argv[1]); print(time.time() - start)"
+        )
+        reopening = float(subprocess.check_output([sys.executable, "-c", again, path]))
         del os.environ["SKLEARN_STS_CACHE"]
     compare(
         "Loading 100,000 GloVe rows from text",
@@ -119,7 +123,7 @@ def loading(stories: np.ndarray) -> None:
         "gensim",
         theirs,
         3,
-        "a later process opens them in under 1 s",
+        f"a later process opens them in {duration(reopening)}",
     )
 
 

@@ -62,9 +62,10 @@ def run_process(command: list, **options: object) -> tuple[float, float]:
 
 
 def duration(value: float) -> str:
-    for unit, scale in {"s": 1, "ms": 1e-3, "µs": 1e-6}.items():
-        if value >= 0.9995 * scale or unit == "µs":
-            return f"{value / scale:.3g} {unit}"
+    scale, unit = (
+        (1, "s") if value >= 0.9995 else (1e-3, "ms") if value >= 0.9995e-3 else (1e-6, "µs")
+    )
+    return f"{value / scale:.3g} {unit}"
 
 
 def compare(

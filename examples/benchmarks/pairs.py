@@ -115,7 +115,8 @@ def duplicates(stories: np.ndarray) -> None:
         strict=False,
         threshold=0.9,
     )
-    note = f"ours is exact; semhash drops {(len(texts) - len(kept)) / len(duplicate_rows(exact)):.1%} as many rows as an exact pass on its vectors"
+    share = (len(texts) - len(kept)) / len(duplicate_rows(exact))
+    note = f"ours is exact; semhash drops {share:.1%} as many rows as an exact pass on its vectors"
     ours = seconds(lambda: sts.find_duplicates(texts, threshold=0.9), at_least=1)
     compare(
         f"`find_duplicates`, {len(texts):,} story sentences, cosine 0.9",

@@ -1,6 +1,6 @@
 """The distinct words of a batch, and of each text in it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,8 +32,8 @@ def make_bags(
     keys: Hashes,
     token_offsets: NDArray[np.int64],
     table: Hashes,
-) -> tuple[tuple[NDArray[np.generic], ...], Codes, NDArray[np.int64]]:
-    """Number the tokens by key. Return the fields of `Bags`, and each word's spelling and first token."""
+) -> tuple[tuple[NDArray[Any], ...], Codes, NDArray[np.int64]]:
+    """Number tokens by key; return `Bags` fields, and each word's spelling and first token."""
     n_tokens = len(keys)
     sequence = np.empty(n_tokens, dtype=np.int32)
     words = np.empty(n_tokens, dtype=np.int32)

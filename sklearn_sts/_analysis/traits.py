@@ -117,7 +117,7 @@ def find_traits(
             end -= 2
             lemma = extend_over(SEED, spellings, start, end)
 
-        tag = np.int64(given_tags[word])
+        tag = int(given_tags[word])
         if tag == UNTAGGED and role != CONTENT:
             tag = VERB if role == AUXILIARY else MARK if role == PUNCTUATION_MARK else OTHER
         row = find(dictionary.table, lemma)

@@ -69,7 +69,7 @@ class ClozeClassifier(ClassifierMixin, Estimator, ABC):
                 X = np.array(texts.flat, dtype=object).reshape(-1, texts.width)
             elif self.encoder is not None:
                 raise ValueError(
-                    f"encoder= is set, so X must be text, but it is vectors of shape {groups.shape}."
+                    f"With encoder=, X must be text, but it is vectors of shape {groups.shape}."
                 )
         stories = self._vectors(X, min_width=CONTEXT + 1)
         check_not_empty(len(stories))

@@ -16,5 +16,5 @@ def with_other_ending(stories: NDArray[Any]) -> NDArray[Any]:
 
 def draw_negatives(stories: NDArray[Any], nt: int, rng: np.random.Generator) -> NDArray[Any]:
     """Return each story's ending and a wrong one, by one draw for the whole batch."""
-    sentence = rng.integers(nt) if nt > 0 else CONTEXT
+    sentence = int(rng.integers(nt)) if nt > 0 else CONTEXT
     return stories[:, [CONTEXT, sentence]] if sentence < CONTEXT else with_other_ending(stories)

@@ -110,9 +110,9 @@ class _NeuralCloze(ClozeClassifier, NeuralEstimator):
             lengths = _lengths(stories[rows])
             check_finite_rows(lengths, rows.start)
             total += (1 / lengths).ravel() @ stories[rows].reshape(-1, len(total))
-            n_filled += np.count_nonzero(lengths > _TINY)
+            n_filled += int(np.count_nonzero(lengths > _TINY))
         mean = total / max(n_filled, 1)
-        spread = np.sqrt(max(1 - mean @ mean, 1e-6) / len(mean))
+        spread = np.sqrt(max(1 - float(mean @ mean), 1e-6) / len(mean))
         return (mean.astype(np.float32), float(spread)) if self.standardize else None
 
     def _standardized(self, vectors: NDArray[Any]) -> Floats:
@@ -129,7 +129,10 @@ class _NeuralCloze(ClozeClassifier, NeuralEstimator):
             for start in range(0, len(rows), self.batch_size):
                 batch = rows[start : start + self.batch_size]
                 vectors = self._standardized(stories[batch])
-                inputs = {"context": vectors[:, :CONTEXT], "endings": vectors[:, CONTEXT:]}
+                inputs: dict[str, Any] = {
+                    "context": vectors[:, :CONTEXT],
+                    "endings": vectors[:, CONTEXT:],
+                }
                 if answers is not None:
                     yield inputs, answers[batch]
                     continue

@@ -39,7 +39,7 @@ class Estimator(BaseEstimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = dict(state)
         check_format_version(state.pop("_format_version"), f"This {type(self).__name__}")
-        vars(self).update(state)
+        self.__dict__.update(state)
 
     def _forget_fit(self) -> None:
         for name in list(vars(self)):

@@ -52,7 +52,8 @@ class Spool:
                 or vectors.shape[1] > _MAX_DIMENSIONS
             ):
                 raise ValueError(
-                    f"The teacher must give one vector of at most {_MAX_DIMENSIONS} values per text, but gave shape {vectors.shape} for {len(texts[rows])} texts."
+                    f"The teacher must give one vector of at most {_MAX_DIMENSIONS} values "
+                    f"per text, but gave shape {vectors.shape} for {len(texts[rows])} texts."
                 )
             check_finite_rows(vectors, rows.start)
             vectors = normalize(vectors)

@@ -1,5 +1,6 @@
 """Moving a table's rows so that each text's sum of rows points the right way."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -71,6 +72,10 @@ def _descend(
     _adagrad(rows, weights, history, by_row.indptr, by_row.indices, by_row.data, inner, rate)
 
 
+def _towards(targets: NDArray[np.float16], units: Floats) -> Floats:
+    return -targets.astype(np.float32)
+
+
 def follow_teacher(
     rows: Floats,
     weights: Floats,
@@ -88,15 +93,8 @@ def follow_teacher(
         )
         for step, batch in enumerate(batches):
             remaining = 1 - (epoch + step / len(batches)) / n_epochs
-            pull = -targets[batch].astype(np.float32)
-            _descend(
-                rows,
-                weights,
-                history,
-                counts[batch],
-                lambda _, pull=pull: pull,
-                _RATE * min(1, 2 * remaining),
-            )  # type: ignore[misc]
+            pull = functools.partial(_towards, targets[batch])
+            _descend(rows, weights, history, counts[batch], pull, _RATE * min(1, 2 * remaining))
             bar.update(len(batch))
 
 

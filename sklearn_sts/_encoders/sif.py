@@ -182,7 +182,7 @@ class SIFTransformer(Encoder):
                 else usif_weights(frequencies)
             )
         self.weights_ = weights.astype(np.float32)
-        vars(self).pop("_pool", None)
+        self.__dict__.pop("_pool", None)
 
     def _update_components(self, measure: Callable[[], Moments], *, strict: bool = True) -> None:
         n_features = self.vectors_.n_features

@@ -64,7 +64,7 @@ class WordFeature(TransformerMixin, PairEstimator, ABC):
         wordnet = load_wordnet(self.wordnet)
         self.wordnet_ = None if wordnet is builtin_wordnet() else wordnet.arrays
         self.tagger_version_ = None if self.tagger == LEXICON else pipeline_version(self.tagger)
-        vars(self)["_fitted_analyzer"] = Analyzer(self.tagger, wordnet)
+        self.__dict__["_fitted_analyzer"] = Analyzer(self.tagger, wordnet)
         self._fit(texts)
         return self
 

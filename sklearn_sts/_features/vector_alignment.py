@@ -160,11 +160,11 @@ def _align(bags: Bags, units: Floats, weights: Floats, directional: bool) -> Col
                 sums[side + np.uint64(2), j] += unshared * units[word, j]
         out[pair, 0] = _cosine(sums, 0, 1, 0.0)
         out[pair, 1] = _cosine(sums, 2, 3, out[pair, 0])
-        for side in range(2):
-            scale = 0.5 / max(np.sqrt(_dot(sums, side, side)), 1e-9)
+        for text in range(2):
+            scale = 0.5 / max(np.sqrt(_dot(sums, text, text)), 1e-9)
             for j in range(min(_N_TOPICS, units.shape[1])):
-                out[pair, 2 + j] += scale * sums[side, j]
-            _summarize(bags, weights, best, 2 * pair + side, sides, side)
+                out[pair, 2 + j] += scale * sums[text, j]
+            _summarize(bags, weights, best, 2 * pair + text, sides, text)
         store_sides(sides, directional, out, pair, _N_SYMMETRIC)
     return out
 

@@ -164,7 +164,7 @@ class NeuralEstimator(Estimator, ABC):
             }
             for epoch in net.history
         ]
-        vars(self).pop("_network", None)
+        self.__dict__.pop("_network", None)
 
     def _restore_network(self) -> Any:
         torch = require("torch")

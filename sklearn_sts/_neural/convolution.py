@@ -27,7 +27,9 @@ class MaxConvolution(nn.Module):
         pooled = []
         for width, bias in zip(self.widths, self.bias, strict=True):
             n_windows = words.shape[1] - width + 1
-            windows = sum(next(taps)[:, shift : shift + n_windows] for shift in range(width))
+            windows: Tensor = sum(
+                next(taps)[:, shift : shift + n_windows] for shift in range(width)
+            )
             # A text shorter than the filter still has its first window.
             is_outside = torch.arange(n_windows, device=words.device) > (
                 lengths[:, None] - width

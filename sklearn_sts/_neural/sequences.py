@@ -46,14 +46,14 @@ class Sequences(NamedTuple):
     def lengths(self, texts: Any = slice(None)) -> NDArray[np.int64]:
         return np.asarray(self.offsets[1:][texts] - self.offsets[:-1][texts])
 
-    def padded_ids(self, texts: NDArray[np.intp], min_length: int = 1) -> NDArray[np.intp]:
+    def padded_ids(self, texts: NDArray[Any], min_length: int = 1) -> NDArray[np.intp]:
         """Return the ids of `texts`, an array of any shape, along one more axis."""
         lengths = self.lengths(texts)
         steps = np.arange(max(lengths.max(), min_length))
         places = np.where(steps < lengths[..., None], self.offsets[texts][..., None] + steps, -1)
         return np.asarray(self.ids[places])
 
-    def inputs(self, texts: NDArray[np.intp], min_length: int = 1) -> dict[str, NDArray[Any]]:
+    def inputs(self, texts: NDArray[Any], min_length: int = 1) -> dict[str, NDArray[Any]]:
         """Return what every network takes: zero-padded `words`, and their `lengths`."""
         words = self.vectors.take(self.padded_ids(texts, min_length), axis=0)
         return {"words": words, "lengths": self.lengths(texts)}

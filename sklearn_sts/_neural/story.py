@@ -83,7 +83,7 @@ class EndingRanker(nn.Module):
 
 
 class RankingLoss(nn.Module):
-    """A hinge or, with no margin, a softmax, plus weighted squared errors; summed over the batch."""
+    """The batch's sum of hinges (or, with no margin, cross-entropies) and squared errors."""
 
     def __init__(self, margin: float | None, regression_weight: float) -> None:
         super().__init__()

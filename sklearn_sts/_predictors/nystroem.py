@@ -107,7 +107,9 @@ class _NystroemRidge(Estimator):
             mean += roots @ block / total
         values, vectors = np.linalg.eigh(gram - total * np.outer(mean, mean))
         values, moment = np.maximum(values, 0), moment @ vectors
-        self.alpha_ = self._choose_alpha(values, moment, weights @ (y - y_mean) ** 2, weights)
+        self.alpha_ = self._choose_alpha(
+            values, moment, float(weights @ (y - y_mean) ** 2), weights
+        )
         coef = vectors @ (moment / (values + self.alpha_))
         self.dual_coef_ = whitening @ coef[: whitening.shape[1]]
         self.coef_ = linear_scale * coef[whitening.shape[1] :]

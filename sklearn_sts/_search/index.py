@@ -159,7 +159,7 @@ class SimilarityIndex(Estimator):
             ]
             scores[is_found] = pair_scores(reranker, pairs)
             order = np.argsort(-scores, axis=1, kind="stable")
-            rows, scores = (np.take_along_axis(values, order, axis=1) for values in (rows, scores))
+            rows, scores = np.take_along_axis(rows, order, 1), np.take_along_axis(scores, order, 1)
         return [
             [Match(*match) for match in zip(*result, strict=True) if match[0] >= 0][:k]
             for result in zip(rows.tolist(), scores.tolist(), strict=True)
@@ -186,7 +186,7 @@ class SimilarityIndex(Estimator):
         Returns
         -------
         list of DuplicateGroup
-            Each `representative` is a row of the corpus; `duplicates` are rows of `texts`, if given.
+            A `representative` is a row of the corpus; `duplicates` are rows of `texts`, if given.
         """
         self._check_fitted("vectors_")
         check_scalar(

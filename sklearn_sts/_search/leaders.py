@@ -128,7 +128,18 @@ def exact_leaders(queries: Side, base: Side | None, threshold: float, verbose: b
 
     def scan(rows: slice, start: int, stop: int) -> None:
         for first, tile in tiles(short_queries[rows], short_base, start, stop):
-            _scan(tile, rows.start, first, *exact, queries.keys, base.keys, *found, within)
+            _scan(
+                tile,
+                rows.start,
+                first,
+                exact[0],
+                exact[1],
+                queries.keys,
+                base.keys,
+                found.rows,
+                found.cosines,
+                within,
+            )
 
     blocks = spans(0, n_rows, _ROWS_PER_BLOCK)
     with own_threads(len(blocks)), progress_bar("Comparing", total=n_rows, show=verbose) as bar:

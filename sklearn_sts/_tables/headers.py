@@ -124,17 +124,16 @@ def guess_text_columns(
         if all(len(places) == 1 for places in matches):
             return [places[0] for places in matches]
     other = named(header, f"{TARGET_NAME}|{_ID_NAME}")
-    everything = list(range(width))
+    if width == count == 1:
+        return [0]
     worded = [
         place
-        for place in everything
+        for place in range(width)
         if place not in other and not _is_numeric(_column(sample, place))
     ]
     filled = [place for place in worded if _column(sample, place)]
     prose = [place for place in filled if _is_prose(_column(sample, place))]
-    return next(
-        (places for places in (prose, filled, worded, everything) if len(places) == count), None
-    )
+    return next((places for places in (prose, filled, worded) if len(places) == count), None)
 
 
 def guess_target_columns(

@@ -5,6 +5,7 @@ import gzip
 import io
 import itertools
 import json
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -29,6 +30,8 @@ FORMATS = {
 SAMPLE_SIZE = 1000
 
 _SAMPLE_CHARACTERS = 5_000_000
+# Bytes that do not decode are kept as these, so that the error can name their line.
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class Source(NamedTuple):
@@ -50,15 +53,10 @@ def _lines(stream: IO[str], encoding: str) -> Iterator[str]:
     for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_LENGTH), ""), start=1):
         if len(line) == MAX_LINE_LENGTH:
             raise ValueError(f"line {number} is past the limit of {MAX_LINE_LENGTH:,} characters.")
-        try:
-            line.isascii() or line.encode()
-            is_text = "\0" not in line
-        except UnicodeEncodeError:  # Bytes that did not decode were kept, to name their line.
-            is_text = False
-        if not is_text:
+        if "\0" in line or (not line.isascii() and _UNDECODED.search(line)):
             raise ValueError(
-                f"line {number} is not {encoding} text. Save the file as UTF-8, or give its "
-                "encoding, such as cp1252 or utf-16."
+                f"line {number} is not {encoding} text, or holds a NUL character. Save the file "
+                "as UTF-8, or give its encoding, such as cp1252 or utf-16."
             )
         yield line.removeprefix("\ufeff")
 

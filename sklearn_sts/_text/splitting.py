@@ -43,7 +43,7 @@ def _joins(before: int, code: int, after: int, joining: int) -> bool:
 
 
 @subroutine
-def _opens_number(codes: Codes, position: int) -> bool:
+def _opens_number(codes: Codes, position: np.int64) -> bool:
     """Tell whether a sign or point belongs to the number after it, as in "-5" and ".5"."""
     point = codes[position] & POINT_MASK
     return bool(

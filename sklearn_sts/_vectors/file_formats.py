@@ -63,6 +63,8 @@ def _numbered_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
         if len(line) == _MAX_LINE_BYTES:
             raise ValueError(f"line {number} is longer than {_MAX_LINE_BYTES:,} bytes.")
         if line := line.removeprefix(codecs.BOM_UTF8).replace(b"\t", b" ").rstrip():
+            if b"\r" in line:
+                raise ValueError(f"line {number} holds a lone CR; lines must end in LF or CRLF.")
             yield number, line
 
 
@@ -90,7 +92,8 @@ def _parse_lines(lines: list[tuple[int, bytes]], width: int) -> Block:
     except ValueError:
         if len(lines) == 1:
             raise ValueError(
-                f"line {lines[0][0]} is not a word and {width} finite numbers: {lines[0][1][:60]!r}."
+                f"line {lines[0][0]} is not a word and {width} finite numbers: "
+                f"{lines[0][1][:60]!r}."
             ) from None
         for numbered_line in lines:
             _parse_lines([numbered_line], width)

@@ -193,7 +193,7 @@ class WordVectors:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, WordVectors):
             return NotImplemented
-        return self is other or all(map(np.array_equal, self._table, other._table))
+        return self is other or all(map(np.array_equal, self._table, other._table))  # type: ignore[arg-type]
 
     def __setattr__(self, name: str, value: Any) -> NoReturn:
         raise AttributeError("WordVectors is immutable; build a new one.")

@@ -28,7 +28,7 @@ class Lists(NamedTuple):
 
 
 class Dictionary(NamedTuple):
-    """Words by hash. `counts`, `senses` and `irregular` have an entry per word and part of speech."""
+    """Words by hash. `counts`, `senses` and `irregular` go by word and part of speech."""
 
     table: Hashes
     hashes: Hashes
@@ -156,6 +156,6 @@ def load_information_content(source: Any, wordnet: WordNet) -> NDArray[np.float3
             path = Path(str(require("nltk").data.find(f"corpora/wordnet_ic/{source}")))
         except (LookupError, ValueError):
             raise FileNotFoundError(
-                f"ic must be 'brown', a file, or a file in NLTK's wordnet_ic corpus, got {source!r}."
+                f"ic must be 'brown', a file, or one in NLTK's wordnet_ic corpus, got {source!r}."
             ) from None
     return _compiled_content(FileVersion.of(path), wordnet)

@@ -1,5 +1,7 @@
 """Undoing inflection by WordNet's rules, in the order that NLTK applies them."""
 
+from typing import Any
+
 import numpy as np
 
 from sklearn_sts._core.jit import subroutine
@@ -29,7 +31,7 @@ _RULES = np.array(
 
 @subroutine
 def _consider(
-    dictionary: Dictionary, word: int, pos: int, first: int, best: int
+    dictionary: Dictionary, word: Any, pos: int, first: int, best: int
 ) -> tuple[int, int]:
     entry = word * N_POS + pos
     if word < 0 or dictionary.senses.offsets[entry] == dictionary.senses.offsets[entry + 1]:

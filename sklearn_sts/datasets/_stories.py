@@ -182,7 +182,8 @@ def save_story_vectors(folder: StrPath, split: str, stories: Bunch, vectors: Any
     shape = (len(stories.data), _WIDTHS[split])
     if np.ndim(vectors) != 3 or not np.shape(vectors)[:2] == np.shape(stories.data) == shape:
         raise ValueError(
-            f"The {split} split needs texts of shape {shape} and a vector for each, got {np.shape(stories.data)} and {np.shape(vectors)}."
+            f"The {split} split needs texts of shape {shape} and a vector for each, "
+            f"got {np.shape(stories.data)} and {np.shape(vectors)}."
         )
     given = stories.get("ids")
     ids = [f"{row:09}" for row in range(shape[0])] if given is None else list(map(str, given))
