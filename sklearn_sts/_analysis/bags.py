@@ -42,7 +42,7 @@ def make_bags(
     first_tokens = np.empty(n_tokens, dtype=np.int64)
     last_places = np.empty(n_tokens, dtype=np.int64)
     spellings = np.empty(len(codes) + n_tokens, dtype=np.uint32)
-    offsets[0] = n_words = size = n_codes = 0
+    offsets[0] = n_words = size = n_codes = n_tokens * 0
     for text in range(len(token_offsets) - 1):
         for token in range(token_offsets[text], token_offsets[text + 1]):
             word = find_or_add(table, keys[token], n_words)

@@ -100,7 +100,7 @@ def find_traits(
     numbers = np.empty(n_words, dtype=np.uint64)
     entries = np.empty(n_words, dtype=np.int32)
     first_senses = np.empty(n_words, dtype=np.int32)
-    next_start = 0
+    next_start = n_words * 0  # A literal 0 would compile each subroutine twice.
     for word in range(n_words):
         start = end = next_start
         while spellings[end] != END:

@@ -64,6 +64,8 @@ def _flatten(X: Any) -> tuple[list[Any], int]:
 
 def check_texts(X: Any) -> Texts:
     """Accept flat texts or groups of texts, by position, and name any cell that is not text."""
+    if type(X) is list and len(X) == 1 and type(X[0]) is str:
+        return Texts(X, 1)  # One sentence a call is common, and the checks would rival its cost.
     flat, width = _flatten(X)
     if width == 0:
         raise ValueError("Expected texts, got rows with no columns.")

@@ -227,20 +227,25 @@ class SIFTransformer(Encoder):
             counts += count_slots(self._tokenize(block), len(self.vectors_))
         return counts
 
+    def _fill(self, out: Floats, texts: list[str], remove: bool) -> None:
+        tokens = self._tokenize(texts)
+        if self.unknown == "skip":
+            tokens = tokens.select(tokens.ids < len(self.vectors_))
+        self._pool(tokens, out)
+        if remove:
+            remove_components(out, self.components_, self.component_weights_)
+
     def _weighted_means(self, texts: list[str], *, remove: bool = False) -> Floats:
-        pool = self._pool
-        out = np.empty((len(texts), pool.rows.shape[1]), dtype=np.float32)
-
-        def encode(chunk: slice) -> None:
-            tokens = self._tokenize(texts[chunk])
-            if self.unknown == "skip":
-                tokens = tokens.select(tokens.ids < len(pool.rows))
-            vectors = pool(tokens, out[chunk])
-            if remove:
-                remove_components(vectors, self.components_, self.component_weights_)
-
-        # A user's tokeniser may not be thread-safe, and would hold the GIL anyway.
-        map_chunks(encode, text_chunks(texts), parallel=self.tokenizer is None)
+        out = np.empty((len(texts), self._pool.rows.shape[1]), np.float32)
+        if len(texts) == 1:
+            self._fill(out, texts, remove)
+        else:
+            # A user's tokeniser may not be thread-safe, and would hold the GIL anyway.
+            map_chunks(
+                lambda rows: self._fill(out[rows], texts[rows], remove),
+                text_chunks(texts),
+                parallel=self.tokenizer is None,
+            )
         return out
 
     def _encode(self, texts: list[str]) -> Floats:

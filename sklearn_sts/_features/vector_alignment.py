@@ -15,6 +15,7 @@ from sklearn_sts._core.files import StrPath
 from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._core.validation import check_pairs
 from sklearn_sts._features.base import Columns, WordFeature, store_sides
+from sklearn_sts._text.folding import to_string
 from sklearn_sts._vectors.frequencies import default_weights
 from sklearn_sts._vectors.pooling import Floats, Pooler
 from sklearn_sts._vectors.word_vectors import WordVectors
@@ -158,8 +159,8 @@ def _align(bags: Bags, units: Floats, weights: Floats, directional: bool) -> Col
                 sums[side, j] += weight * units[word, j]
             for j in range(units.shape[1] if unshared else 0):
                 sums[side + np.uint64(2), j] += unshared * units[word, j]
-        out[pair, 0] = _cosine(sums, 0, 1, 0.0)
-        out[pair, 1] = _cosine(sums, 2, 3, out[pair, 0])
+        for column in range(2):  # With no unshared words, the first cosine stands for both.
+            out[pair, column] = _cosine(sums, 2 * column, 2 * column + 1, out[pair, 0])
         for text in range(2):
             scale = 0.5 / max(np.sqrt(_dot(sums, text, text)), 1e-9)
             for j in range(min(_N_TOPICS, units.shape[1])):
@@ -234,7 +235,8 @@ class VectorAlignment(WordFeature):
         return _SYMMETRIC + self._side_names(_BY_SIDE)
 
     def _units_and_weights(self, analysis: Analysis) -> tuple[Floats, Floats]:
-        pieces = self.vectors_._lookup.tokenize(analysis.strings())
+        n_words = len(analysis.traits.role)
+        pieces = self.vectors_._lookup.tokenize_joined(to_string(analysis.spellings), n_words)
         vectors = self._pool(pieces)
         typical_norm = self.vectors_._typical_value * vectors.shape[1] ** 0.5 or 1.0
         return vectors, _normalize(vectors, pieces.offsets, analysis.traits.role, typical_norm)

@@ -25,7 +25,21 @@ class _LastState(nn.Module):
         self.cell.bias_hh_l0.requires_grad_(False)
 
     def forward(self, context: Tensor) -> Tensor:
-        return self.cell(context)[0][:, -1]
+        cell = self.cell
+        if isinstance(cell, nn.GRU) or context.device.type != "cpu":
+            return cell(context)[0][:, -1]
+        # PyTorch's CPU kernel multiplies the zero start state, and finds gradients for the frozen
+        # inputs: a third of the work, over four steps.
+        steps = nn.functional.linear(context, cell.weight_ih_l0, cell.bias_ih_l0).unbind(dim=1)
+        state = memory = None
+        for gates in steps:
+            if state is not None:
+                gates = torch.addmm(gates, state, cell.weight_hh_l0.T)
+            admit, keep, candidate, emit = gates.chunk(4, dim=1)
+            news = admit.sigmoid() * candidate.tanh()
+            memory = news if memory is None else torch.addcmul(news, keep.sigmoid(), memory)
+            state = emit.sigmoid() * memory.tanh()
+        return state
 
 
 class _Convolved(nn.Module):

@@ -55,14 +55,15 @@ class _NystroemRidge(Estimator):
         return tags
 
     def _standardize(self, X: Matrix) -> Matrix:
-        return np.minimum(
-            np.maximum((X - self.mean_) / self.scale_, -_MAX_STANDARD_SCORE), _MAX_STANDARD_SCORE
-        )
+        standard = X - self.mean_
+        standard /= self.scale_
+        np.maximum(standard, -_MAX_STANDARD_SCORE, out=standard)
+        return np.asarray(np.minimum(standard, _MAX_STANDARD_SCORE, out=standard))
 
     def _kernel(self, standard: Matrix) -> Matrix:
         exponent = standard @ self.projection_
         exponent += self.offsets_
-        exponent -= (self.gamma_ * (standard * standard).sum(axis=1))[:, None]
+        exponent -= (self.gamma_ * np.vecdot(standard, standard))[:, None]
         return np.exp(exponent, out=exponent)
 
     def _choose_landmarks(self, X: Matrix, weights: Matrix) -> Matrix:

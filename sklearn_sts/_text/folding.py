@@ -77,21 +77,22 @@ def _fold_character(character: str, strip_accents: bool) -> list[int]:
 
 
 @kernel
-def _fold_codes(points: Codes, table: Codes, expansions: Codes, codes: Codes) -> int:
-    """Fill `codes` and return its length; -1 if a character is unseen, -2 if it is too short."""
-    size = 0
+def _fold_codes(points: Codes, table: Codes, expansions: Codes, codes: Codes) -> tuple[int, int]:
+    """Fill `codes`; return its length (-1 if a character is unseen, -2 if short) and its ENDs."""
+    size = n_ends = 0
     for position in range(len(points)):
         entry = table[points[np.uint64(position)]] ^ np.uint32(_UNSEEN)
         if entry < _EXPANSION:
             codes[np.uint64(size)] = entry
             size += 1
+            n_ends += entry == END
             continue
         if entry == _UNSEEN:
-            return -1
+            return -1, 0
         first = entry & POINT_MASK
         count = (entry & _CLASS_MASK) >> 21
         if size + count + len(points) - position > len(codes):
-            return -2
+            return -2, 0
         for part in range(first, first + count):
             code = expansions[part]
             # Accents go in canonical order, however they were typed.
@@ -105,12 +106,12 @@ def _fold_codes(points: Codes, table: Codes, expansions: Codes, codes: Codes) ->
                 place -= 1
             codes[place] = code
             size += 1
-    return size
+    return size, n_ends
 
 
 def code_points(text: str) -> Codes:
     """Return the untagged code points of a string."""
-    return np.frombuffer(text.encode("utf-32", "surrogatepass"), np.uint32, offset=4)
+    return np.frombuffer(text.encode("utf-32", "surrogatepass"), np.uint32, -1, 4)
 
 
 class _Folder:
@@ -140,14 +141,14 @@ class _Folder:
                     entry = _EXPANSION | len(parts) << 21 | first
                 self._table[point] = entry ^ _UNSEEN
 
-    def __call__(self, joined: str) -> Codes:
+    def __call__(self, joined: str) -> tuple[Codes, int]:
         points = code_points(joined)
         capacity = len(points) + len(points) // 4 + 1
         while True:
-            codes = np.empty(capacity, dtype=np.uint32)
-            size = _fold_codes(points, self._table, self._expansions, codes)
+            codes = np.empty(capacity, np.uint32)
+            size, n_ends = _fold_codes(points, self._table, self._expansions, codes)
             if size >= 0:
-                return codes[:size]
+                return codes[:size], n_ends
             if size == -1:
                 self._learn(points)
             else:
@@ -162,15 +163,15 @@ if hasattr(os, "register_at_fork"):
 
 def fold_joined(joined: str, *, strip_accents: bool) -> Codes:
     """Fold texts that are each closed by a NUL character."""
-    return _FOLDERS[strip_accents](joined)
+    return _FOLDERS[strip_accents](joined)[0]
 
 
 def fold(texts: Sequence[str], *, strip_accents: bool) -> Codes:
     """Fold texts into one array of tagged code points."""
-    joined = "\0".join([*texts, ""])
-    if joined.count("\0") != len(texts):
-        joined = "".join(text.replace("\0", "") + "\0" for text in texts)
-    return _FOLDERS[strip_accents](joined)
+    codes, n_ends = _FOLDERS[strip_accents]("\0".join([*texts, ""]))
+    if n_ends != len(texts):
+        return fold([text.replace("\0", "") for text in texts], strip_accents=strip_accents)
+    return codes
 
 
 def to_string(codes: Codes) -> str:

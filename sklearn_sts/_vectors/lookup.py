@@ -37,7 +37,7 @@ from sklearn_sts._text.hashing import (
     hash_words,
     scramble,
 )
-from sklearn_sts._text.splitting import JOIN_COMPOUNDS, JOIN_NOTHING, Words, split, whole_words
+from sklearn_sts._text.splitting import JOIN_COMPOUNDS, JOIN_NOTHING, find_words, whole_words
 
 WORDS, WORDPIECE, ACCENTED_WORDPIECE = "words", "wordpiece", "accented-wordpiece"
 CONTINUATION = "##"
@@ -64,6 +64,9 @@ class Lookup(Protocol):
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         """Split raw texts into the table's tokens."""
+
+    def tokenize_joined(self, joined: str, n_texts: int) -> Tokens:
+        """Do the same for texts that are each closed by a NUL character."""
 
     def resolve(self, texts: Sequence[Sequence[str]]) -> Tokens:
         """Look up words that another tokeniser has split."""
@@ -158,7 +161,7 @@ def _find_rows(
     ids = np.empty(len(codes), dtype=np.int32)
     offsets = np.empty(len(word_offsets), dtype=np.int64)
     states = np.empty(MAX_WORDPIECE_LENGTH, dtype=np.uint64)
-    offsets[0] = size = 0
+    offsets[0] = size = len(ids) * 0  # A literal 0 would compile each subroutine twice.
     for text in range(len(word_offsets) - 1):
         for word in range(word_offsets[text], word_offsets[text + 1]):
             if rows[word] >= 0:
@@ -221,13 +224,15 @@ class CompiledLookup:
             rows = rows[~np.isin(rows, lacking)]
         self._table = build_table(hashes, rows)
 
-    def _rows(self, words: Words) -> Tokens:
-        return Tokens(*_find_rows(*words, self._table, self._n_rows, self._has_pieces))
+    def _split(self, codes: Codes, n_texts: int) -> Tokens:
+        words = find_words(codes, n_texts, JOIN_NOTHING if self._has_pieces else JOIN_COMPOUNDS)
+        return Tokens(*_find_rows(codes, *words, self._table, self._n_rows, self._has_pieces))
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
-        codes = fold(texts, strip_accents=self._strip_accents)
-        joining = JOIN_NOTHING if self._has_pieces else JOIN_COMPOUNDS
-        return self._rows(split(codes, len(texts), joining))
+        return self._split(fold(texts, strip_accents=self._strip_accents), len(texts))
+
+    def tokenize_joined(self, joined: str, n_texts: int) -> Tokens:
+        return self._split(fold_joined(joined, strip_accents=self._strip_accents), n_texts)
 
     def resolve(self, texts: Sequence[Sequence[str]]) -> Tokens:
         if self._has_pieces:
@@ -235,7 +240,8 @@ class CompiledLookup:
         words = list(itertools.chain.from_iterable(texts))
         codes = fold(words, strip_accents=False)
         offsets = _offsets([len(text) for text in texts])
-        return self._rows(whole_words(codes, hash_whole(codes, len(words)), offsets))
+        whole = whole_words(codes, hash_whole(codes, len(words)), offsets)
+        return Tokens(*_find_rows(*whole, self._table, self._n_rows, False))
 
 
 class HuggingFaceLookup:
@@ -268,6 +274,9 @@ class HuggingFaceLookup:
         hashes = hash_words(spellings, strip_accents=False)
         ids[unknown] = self._n_rows + (hashes >> np.uint64(64 - UNKNOWN_BITS)).astype(np.int32)
         return Tokens(ids, offsets)
+
+    def tokenize_joined(self, joined: str, n_texts: int) -> Tokens:
+        return self.tokenize(joined.split("\0")[:n_texts])
 
     def resolve(self, texts: Sequence[Sequence[str]]) -> Tokens:
         return self.tokenize([" ".join(words) for words in texts])
