@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import need
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from sklearn_sts.datasets import read_pairs
@@ -128,6 +128,8 @@ CELLS = st.text('ab ,;"\n\t|é', max_size=6).map(lambda text: f"x{text}")
 
 @given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=5), st.sampled_from(",;\t"))
 def test_whatever_csv_writes_is_read_back(tmp_path_factory, pairs, delimiter):
+    # Tabs and a line break in one row of a tab file can look exactly like two rows.
+    assume(delimiter != "\t" or not any({"\t", "\n"} <= set(a + b) for a, b in pairs))
     content = delimited([HEADER, *([*pair, 1] for pair in pairs)], delimiter)
     assert read(tmp_path_factory.mktemp("round"), content).data.tolist() == list(map(list, pairs))
 

@@ -5,6 +5,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from conftest import need, need_data, run_python
 from hypothesis import given
 from hypothesis import strategies as st
@@ -160,6 +161,12 @@ def test_cosine_with_a_sparse_encoder_equals_scikit_learn():
     expected = cosine_similarity(*map(model.encoder_.transform, pairs.T)).diagonal()
     np.testing.assert_allclose(model.predict(pairs), expected)
     assert model.score(pairs, scores) == pytest.approx(np.corrcoef(expected, scores)[0, 1])
+
+
+@pytest.mark.skipif(sklearn.__version__.startswith(("1.7", "1.8")), reason="needs scikit-learn 1.9")
+def test_cosine_works_with_ranking_scorers():
+    pairs, scores = scored_pairs(40)
+    model = PairCosine(CountVectorizer(binary=True)).fit(pairs)
     assert get_scorer("roc_auc")(model, pairs, scores > 1) == 1
 
 

@@ -118,7 +118,7 @@ class PairCosine(TransformerMixin, PairEstimator):
         return cosines
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
-        """Return the cosines, for scorers that rank, such as ROC AUC."""
+        """Return the cosines, for scorers that rank, such as ROC AUC (from scikit-learn 1.9)."""
         return self.predict(X)
 
     def transform(self, X: Any) -> NDArray[np.float64]:

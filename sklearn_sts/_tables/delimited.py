@@ -7,7 +7,7 @@ import itertools
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
 
-from sklearn_sts._tables.headers import Row, find_header
+from sklearn_sts._tables.headers import Row, find_header, usual_names
 
 MAX_LINE_LENGTH = 10_000_000
 
@@ -54,8 +54,10 @@ def _tab_rows(lines: Iterator[str], width: int, may_be_quoted: bool) -> Iterator
                 reader = _reader(itertools.chain([line], from_here()), "\t")
                 quoted = next(reader)
                 spanned = [line, *itertools.islice(ahead, reader.line_num - 1)]
-                are_rows = all(len(_split_tabs(part)) == width for part in spanned if part.strip())
-                if len(quoted) == len(cells) if len(spanned) == 1 and are_rows else not are_rows:
+                widths = {len(_split_tabs(part)) for part in spanned if part.strip()}
+                merges_rows = len(spanned) > 1 and widths == {width}
+                keeps_cells = len(spanned) == 1 and len(quoted) == len(cells)
+                if keeps_cells or (len(quoted) == width and not merges_rows):
                     cells, n_lines = quoted, len(spanned)
         yield number, cells
         number += n_lines
@@ -84,9 +86,14 @@ def _usual_width(rows: Sequence[Row]) -> int:
 def guess_delimiter(sample: Sequence[str], names: Sequence[str], *, expected: bool) -> str | None:
     """Return the separator of the first lines. Unless one is `expected`, prose has none."""
     tables = {mark: _sample_rows(sample, mark) for mark in _DELIMITERS}
-    for mark, (rows, _) in tables.items():
-        if (place := find_header(rows, names)) is not None and len(rows[place][1]) > 1:
-            return mark
+
+    def header_size(mark: str) -> tuple[int, int]:
+        rows = tables[mark][0]
+        cells = [] if (place := find_header(rows, names)) is None else rows[place][1]
+        return (len(usual_names(cells)), len(cells)) if len(cells) > 1 else (0, 0)
+
+    if any(header_size(best := max(_DELIMITERS, key=header_size))):
+        return best
 
     def regularity(mark: str) -> float:
         rows, is_sound = tables[mark]

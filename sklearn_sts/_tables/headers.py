@@ -24,7 +24,13 @@ TARGET_NAME = (
 )
 _ID_NAME = r"\w{0,12}id\d?|index"
 _ANY_NAME = "|".join(
-    [*(name for sides in _SIDES for name in sides), TEXT_NAME, TARGET_NAME, _ID_NAME]
+    [
+        *(name for sides in _SIDES for name in sides),
+        "name|title|description",
+        TEXT_NAME,
+        TARGET_NAME,
+        _ID_NAME,
+    ]
 )
 _NUMBER = re.compile(r"\s*[-+\u2212]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\s*")
 _MAX_TITLE_ROWS = 20
@@ -74,14 +80,18 @@ def _is_prose(cells: list[Any]) -> bool:
     return bool(cells) and statistics.median(map(_n_words, cells)) > 1
 
 
+def usual_names(cells: list[Any]) -> list[Any]:
+    """Return the cells that are common names for a text, label or id column."""
+    return [cell for cell in cells if re.fullmatch(_ANY_NAME, plain_name(cell)[:99])]
+
+
 def _is_header(cells: list[Any], below: Sequence[Row], names: Sequence[str]) -> bool:
     if names:
         return set(map(plain_name, names)) <= set(map(plain_name, cells))
     filled = _filled(cells)
     if below and 2 * len(filled) <= statistics.median_low(len(_filled(row)) for _, row in below):
         return False
-    known = [cell for cell in filled if re.fullmatch(_ANY_NAME, plain_name(cell)[:99])]
-    if len(known) >= min(2, len(filled)) and not any(map(is_number, filled)):
+    if len(usual_names(filled)) >= min(2, len(filled)) and not any(map(is_number, filled)):
         return True
     return _could_be_names(filled) and any(
         not is_blank(cell) and _is_numeric(_column(below, place))

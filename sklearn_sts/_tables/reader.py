@@ -107,6 +107,8 @@ class Table:
         """Return the places of `count` text columns: those given, or else the evident ones."""
         if not self.width:
             raise self.error("it is empty.")
+        if self.width < count and not columns:
+            raise self.error(f"{count} columns of text are needed, but {self._describe_columns()}.")
         if columns and len(columns) != count:
             raise ValueError(f"Choose {count} text column(s), not {len(columns)}.")
         places = list(map(self.place, columns)) or headers.guess_text_columns(
@@ -131,9 +133,11 @@ class Table:
             return number, cells[: self.width]
         if len(cells) > self.width and self._may_be_ragged:
             return row
+        may_choose = self.source.format == "tsv" and not self.header and len(cells) > self.width
         raise ValueError(
             f"{self.where(number)} has {len(cells)} cell(s), where {self.width} are expected. "
-            f"Look for a stray or missing {self.source.delimiter!r}, quote or line break."
+            f"Look for a stray or missing {self.source.delimiter!r}, quote or line break"
+            f"{', or choose the columns to allow extra cells' if may_choose else ''}."
         )
 
     def blocks(self) -> Iterator[list[Row]]:
