@@ -42,7 +42,7 @@ parser.add_argument(
 parser.add_argument(
     "--budget",
     type=float,
-    default=20,
+    default=15,
     help="the sweep leaves out sizes that would take more seconds",
 )
 arguments = parser.parse_args()

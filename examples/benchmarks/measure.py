@@ -81,7 +81,7 @@ def compare(
         duration(ours),
         peer,
         duration(theirs),
-        f"{ratio:.0f}x" if ratio >= 100 else f"{ratio:.2f}x",
+        f"{ratio:.0f}x" if ratio >= 100 else f"{ratio:.3g}x",
         verdict,
         note,
     )

@@ -69,7 +69,11 @@ def features(stories: np.ndarray) -> None:
     )
     compare("`SimilarityRegressor.predict`, per pair", ours, "sentence-transformers", theirs, 100)
 
-    X, y = X[::2], y[::2]
+    grid_search(X[::2], y[::2])
+    grid_search(X, y)
+
+
+def grid_search(X: np.ndarray, y: np.ndarray) -> None:
     union = make_union(
         sts.UnigramOverlap(),
         sts.WordAlignment(),

@@ -1,5 +1,6 @@
 """Running GIL-free kernels over chunks of texts on every core that is ours to use."""
 
+import contextlib
 import functools
 import multiprocessing
 import os
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 import joblib
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from sklearn_sts._core.batching import spans
 
@@ -23,6 +25,7 @@ _MAX_ROWS_PER_CHUNK = 8192
 _LENGTH_SAMPLES = 64
 
 _cpu_count = functools.cache(joblib.cpu_count)
+_native_pools = functools.cache(ThreadpoolController)
 
 
 def available_threads() -> int:
@@ -48,22 +51,29 @@ def text_chunks(texts: Sequence[str], width: int = 1) -> list[slice]:
 
 
 def map_chunks(
-    function: Callable[[Chunk], Result], chunks: Sequence[Chunk], *, parallel: bool = True
+    function: Callable[[Chunk], Result],
+    chunks: Sequence[Chunk],
+    *,
+    parallel: bool = True,
+    uses_blas: bool = False,
 ) -> list[Result]:
     """Apply `function` to each chunk, and return the results in order."""
     n_threads = min(len(chunks), available_threads()) if parallel and len(chunks) > 1 else 1
     if n_threads == 1:
         return [function(chunk) for chunk in chunks]
+    one_each = (
+        _native_pools().limit(limits=1, user_api="blas") if uses_blas else contextlib.nullcontext()
+    )
     # A pool per call leaves no thread behind for a later fork to lose.
-    with ThreadPoolExecutor(n_threads) as pool:
+    with one_each, ThreadPoolExecutor(n_threads) as pool:
         return list(pool.map(function, chunks))
 
 
 def map_pairs(
-    function: Callable[[list[str]], NDArray[Any]], texts: list[str], *, parallel: bool
+    function: Callable[[list[str]], NDArray[Any]], texts: list[str], **options: bool
 ) -> NDArray[Any]:
     """Apply `function` to chunks of interleaved pairs, and stack the rows that it returns."""
     if len(texts) <= 2:
         return function(texts)
     chunks = [texts[2 * rows.start : 2 * rows.stop] for rows in text_chunks(texts, width=2)]
-    return np.concatenate(map_chunks(function, chunks, parallel=parallel))
+    return np.concatenate(map_chunks(function, chunks, **options))

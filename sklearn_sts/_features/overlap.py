@@ -1,7 +1,6 @@
 """Shared words and synonyms."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sklearn_sts._analysis.analyzer import LEXICON, Analysis
 from sklearn_sts._analysis.bags import Bags
@@ -15,12 +14,13 @@ _FILTER_SIZE = 1024
 
 
 @kernel
-def _count_matches(
-    bags: Bags, traits: Traits, senses: Lists, synonyms: bool
-) -> NDArray[np.float64]:
-    """Return, for each text, how many of its words the other text has, and how many it has."""
+def _overlaps(
+    bags: Bags, traits: Traits, senses: Lists, synonyms: bool, directional: bool
+) -> Columns:
+    """Return the share of each text's words, or each pair's, that the other text has."""
     n_texts = len(bags.offsets) - 1
-    counts = np.zeros((n_texts, 2))
+    shares = np.zeros((n_texts // 2, 1 + directional))
+    n_found = n_words = 0
     # Stamping the other text's synsets rules out most words without a search.
     stamps = np.zeros(_FILTER_SIZE, dtype=np.int64)
     for text in range(n_texts):
@@ -48,9 +48,12 @@ def _count_matches(
                         if rival >= 0 and traits.role[bags.words[other]] == CONTENT:
                             for item in range(senses.offsets[rival], senses.offsets[rival + 1]):
                                 found |= senses.items[item] == synset
-            counts[text, 0] += found * bags.counts[place]
-            counts[text, 1] += bags.counts[place]
-    return counts
+            n_found += found * bags.counts[place]
+            n_words += bags.counts[place]
+        if directional or text % 2:
+            shares[text // 2, text % 2 * directional] = n_found / max(n_words, 1)
+            n_found = n_words = 0
+    return shares
 
 
 class UnigramOverlap(WordFeature):
@@ -94,9 +97,6 @@ class UnigramOverlap(WordFeature):
 
     def _measure(self, analysis: Analysis) -> Columns:
         senses = analysis.wordnet.dictionary.senses
-        counts = _count_matches(
-            analysis.bags, analysis.traits, senses, bool(self.synonyms)
-        ).reshape(-1, 2, 2)
-        if not self.directional:
-            counts = counts[:, :1] + counts[:, 1:]
-        return counts[:, :, 0] / np.maximum(counts[:, :, 1], 1)
+        return _overlaps(
+            analysis.bags, analysis.traits, senses, bool(self.synonyms), bool(self.directional)
+        )

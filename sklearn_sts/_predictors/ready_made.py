@@ -65,7 +65,7 @@ def similarity(a: Any, b: Any) -> float | NDArray[np.float64]:
     array([5., 0.])
     """
     if isinstance(a, str) and isinstance(b, str):
-        return float(_score([a, b])[0])
+        return float(_score_chunk([a, b])[0])
     first = None if isinstance(a, str) else check_flat_texts(a, "a")
     second = [b] * len(first or []) if isinstance(b, str) else check_flat_texts(b, "b")
     first = [a] * len(second) if first is None else first
@@ -76,35 +76,30 @@ def similarity(a: Any, b: Any) -> float | NDArray[np.float64]:
     return _score(texts)
 
 
-def _score(texts: list[str]) -> NDArray[np.float64]:
+def _score_chunk(texts: list[str]) -> NDArray[np.float64]:
     model = ready_made_model()
-    features = [part for _, part in model.features_]
-    analyzer = features[0]._analyzer
+    analysis = model.features_[0][1]._analyzer.analyse(texts)
+    columns = np.concatenate([feature._measure(analysis) for _, feature in model.features_], 1)
+    scores: NDArray[np.float64] = model.final_estimator_._ridge(columns)
+    _settle(analysis.bags, scores)
+    return scores
 
-    def measure(chunk: list[str]) -> NDArray[np.float64]:
-        analysis = analyzer.analyse(chunk)
-        blocks = [feature._measure(analysis) for feature in features]
-        return np.concatenate([*blocks, _fixed_scores(analysis.bags)], axis=1)
 
-    columns = map_pairs(measure, texts, parallel=True)
-    learned = model.final_estimator_._ridge(columns[:, :-1])
-    return np.where(
-        columns[:, -1] >= 0, columns[:, -1], np.minimum(np.maximum(learned, SCALE[0]), SCALE[1])
-    )
+def _score(texts: list[str]) -> NDArray[np.float64]:
+    ready_made_model()  # Loaded before the threads start, so that it is loaded once.
+    return map_pairs(_score_chunk, texts, uses_blas=True)
 
 
 @kernel
-def _fixed_scores(bags: Bags) -> NDArray[np.float64]:
-    """Return a column of 0 for a blank text, 5 for equal texts, and -1 for the rest."""
+def _settle(bags: Bags, scores: NDArray[np.float64]) -> None:
+    """Keep scores on the scale, with its ends for blank and for equal texts."""
     offsets = bags.sequence_offsets
-    scores = np.full(((len(offsets) - 1) // 2, 1), -1.0)
     for pair in range(len(scores)):
         start, middle, end = offsets[2 * pair], offsets[2 * pair + 1], offsets[2 * pair + 2]
         is_equal = middle - start == end - middle
         for token in range(start, middle if is_equal else start):
             is_equal &= bags.sequence[token] == bags.sequence[token + middle - start]
-        if start == middle or middle == end:
-            scores[pair, 0] = SCALE[0]
-        elif is_equal:
-            scores[pair, 0] = SCALE[1]
-    return scores
+        if start == middle or middle == end or (scores[pair] < SCALE[0] and not is_equal):
+            scores[pair] = SCALE[0]
+        elif is_equal or scores[pair] > SCALE[1]:
+            scores[pair] = SCALE[1]

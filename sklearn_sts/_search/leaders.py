@@ -4,6 +4,7 @@ Within one collection, rows are taken in order, and a row that finds no leader b
 each row is close to its own leader, and there are no chains.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import map_chunks
 from sklearn_sts._search.nearest import Nearest
-from sklearn_sts._search.tiles import ROWS_PER_TILE, own_threads, tiles
+from sklearn_sts._search.tiles import ROWS_PER_TILE, tiles
 from sklearn_sts._text.hashing import Hashes
 from sklearn_sts._vectors.pooling import Floats
 
@@ -142,11 +143,11 @@ def exact_leaders(queries: Side, base: Side | None, threshold: float, verbose: b
             )
 
     blocks = spans(0, n_rows, _ROWS_PER_BLOCK)
-    with own_threads(len(blocks)), progress_bar("Comparing", total=n_rows, show=verbose) as bar:
+    with progress_bar("Comparing", total=n_rows, show=verbose) as bar:
         for block in blocks:
             chunks = spans(block.start, block.stop, ROWS_PER_TILE)
             settled = block.start if within else len(base.keys)
-            map_chunks(lambda rows, stop=settled: scan(rows, 0, stop), chunks)  # type: ignore[misc]
+            map_chunks(functools.partial(scan, start=0, stop=settled), chunks, uses_blas=True)
             # Whether a row leads is known only once all rows before it are done.
             for rows in chunks if within else ():
                 scan(rows, block.start, rows.start)

@@ -10,7 +10,7 @@ from sklearn_sts._core.extras import require
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import map_chunks
-from sklearn_sts._search.tiles import ROWS_PER_TILE, own_threads, tiles
+from sklearn_sts._search.tiles import ROWS_PER_TILE, tiles
 from sklearn_sts._vectors.pooling import Floats
 
 # Rows and cosines of shape (n, k), best first; a row of -1 is no match.
@@ -54,8 +54,8 @@ def exact_nearest(
             _keep_best(tile, first, usable, rows[chunk], scores[chunk])
         bar.update(chunk.stop - chunk.start)
 
-    with own_threads(len(chunks)), progress_bar("Searching", total=len(rows), show=verbose) as bar:
-        map_chunks(scan, chunks)
+    with progress_bar("Searching", total=len(rows), show=verbose) as bar:
+        map_chunks(scan, chunks, uses_blas=True)
     return rows, scores
 
 

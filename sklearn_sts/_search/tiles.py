@@ -1,12 +1,10 @@
 """Cosines between two sets of unit vectors, a cache-sized tile at a time."""
 
-import contextlib
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.groups import check_finite_rows, encode_flat
@@ -52,8 +50,3 @@ def tiles(queries: Any, base: Any, start: int, stop: int) -> Iterator[tuple[int,
     ):
         products = queries @ base[columns].T
         yield columns.start, products.toarray(order="C") if is_sparse else products
-
-
-def own_threads(n_chunks: int) -> Any:
-    """Keep BLAS to one thread where our own threads share the work."""
-    return threadpool_limits(1, "blas") if n_chunks > 1 else contextlib.nullcontext()

@@ -183,6 +183,16 @@ def _find_rows(
     return ids[:size], offsets
 
 
+@kernel
+def _split_and_find(
+    codes: Codes, n_texts: int, table: Hashes, n_rows: int, has_pieces: bool
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    # One call: handing the words to Python and back takes longer than finding them in a sentence.
+    joining = JOIN_NOTHING if has_pieces else JOIN_COMPOUNDS
+    starts, ends, hashes, offsets = find_words(codes, n_texts, np.int64(joining))  # type: ignore[arg-type]
+    return _find_rows(codes, starts, ends, hashes, offsets, table, n_rows, has_pieces)
+
+
 def _script(token: str) -> str:
     letters = (character for character in token if character.isalpha())
     return unicodedata.name(next(letters, "a"), "?").split()[0]
@@ -225,8 +235,7 @@ class CompiledLookup:
         self._table = build_table(hashes, rows)
 
     def _split(self, codes: Codes, n_texts: int) -> Tokens:
-        words = find_words(codes, n_texts, JOIN_NOTHING if self._has_pieces else JOIN_COMPOUNDS)
-        return Tokens(*_find_rows(codes, *words, self._table, self._n_rows, self._has_pieces))
+        return Tokens(*_split_and_find(codes, n_texts, self._table, self._n_rows, self._has_pieces))
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         return self._split(fold(texts, strip_accents=self._strip_accents), len(texts))
