@@ -31,6 +31,7 @@ COMPARISONS = {
         networks.cnn,
         networks.infersent,
         networks.cloze,
+        networks.cloze_pipeline,
     )
 }
 

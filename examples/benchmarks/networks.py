@@ -7,6 +7,7 @@ import inputs
 import numpy as np
 import torch
 from measure import compare, seconds, seconds_and_memory
+from sklearn.pipeline import make_pipeline
 from torch import nn
 
 from sklearn_sts import (
@@ -139,3 +140,9 @@ def cloze_epoch(vectors: np.ndarray) -> None:
 def cloze(stories: np.ndarray) -> None:
     cloze_epoch(SIFTransformer().fit_transform(stories[:20_000]))
     cloze_epoch(np.random.default_rng(0).standard_normal((10_000, 5, 4800), dtype=np.float32))
+
+
+def cloze_pipeline(stories: np.ndarray) -> None:
+    pipeline = make_pipeline(SIFTransformer(), RNNClozeClassifier(verbose=False))
+    ours = seconds(lambda: pipeline.fit(stories), at_least=1)
+    compare(f"SIF and the default RNN on {len(stories):,} raw stories", ours, "the limit", 180, 1)
