@@ -42,5 +42,5 @@ for name, predict in (ours | peers).items():
     offset = (0, -14) if "int8" in name else (0, 7)
     ax.annotate(name, (speed, accuracy), offset, textcoords="offset points", ha="center")
 ax.set(xscale="log", xlabel="Pairs per second", ylabel="Pearson's r on STS Benchmark test")
-ax.margins(0.14)
+ax.margins(0.2, 0.14)
 figure.savefig(ROOT / "docs" / "accuracy-speed.png", dpi=110)
