@@ -1,10 +1,11 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numba
 import numpy as np
 import pytest
-from conftest import need, need_wordnet
+from conftest import absent, need, need_wordnet
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import scored_pairs, toy_vectors
@@ -189,3 +190,12 @@ def test_spacy_tags_in_context():
     assert named(POSDifference(tagger="en_core_web_sm"), *pair)["difference_verbs"] == 0
     assert named(POSDifference(), *pair)["difference_verbs"] > 0
     assert np.isfinite(union(tagger="en_core_web_sm").transform([pair, ("", " ")])).all()
+
+
+def test_own_wordnet_folder_gives_the_builtin_values():
+    wordnet, _ = need_wordnet()
+    if not Path(str(wordnet.root)).is_dir():
+        absent("NLTK's wordnet corpus is not unpacked")
+    pairs = scored_pairs(50)[0]
+    own = pickle.loads(pickle.dumps(WordAlignment(wordnet=str(wordnet.root)).fit(pairs)))
+    np.testing.assert_array_equal(own.transform(pairs), WordAlignment().transform(pairs))
