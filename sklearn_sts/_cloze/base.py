@@ -1,7 +1,7 @@
 """What every Story Cloze classifier shares: its inputs, and everything that follows from scores."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_sts._cloze.negatives import CONTEXT
+from sklearn_sts._core.batching import spans
 from sklearn_sts._core.estimator import Estimator
 from sklearn_sts._core.groups import as_vector_groups, check_finite_rows, encode_flat, fit_encoder
 from sklearn_sts._core.validation import check_not_empty, check_numbers, check_texts
@@ -20,10 +21,10 @@ from sklearn_sts._encoders.sif import SIFTransformer
 _VALUES_PER_BLOCK = 2_000_000
 
 
-def row_blocks(groups: NDArray[Any]) -> Iterator[slice]:
+def row_blocks(groups: NDArray[Any]) -> list[slice]:
     """Cut (n, k, d) vectors into blocks of rows that are cheap to copy."""
     step = 1 + _VALUES_PER_BLOCK // (groups.shape[1] * groups.shape[2])
-    return (slice(start, start + step) for start in range(0, len(groups), step))
+    return spans(0, len(groups), step)
 
 
 def check_answers(y: Any, items: NDArray[Any], name: str = "y") -> NDArray[np.int64]:

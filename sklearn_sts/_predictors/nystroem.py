@@ -3,7 +3,6 @@
 They fit in time linear in the rows, and their state is plain arrays, as saved models need.
 """
 
-from collections.abc import Iterator
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -14,6 +13,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import validate_data
 
+from sklearn_sts._core.batching import spans
 from sklearn_sts._core.estimator import Estimator
 from sklearn_sts._core.validation import (
     check_labels,
@@ -31,8 +31,8 @@ _MIN_SCALE_SHARE = 0.1
 _MAX_STANDARD_SCORE = 6.0
 
 
-def _blocks(n_rows: int) -> Iterator[slice]:
-    return (slice(start, start + _ROWS_PER_BLOCK) for start in range(0, n_rows, _ROWS_PER_BLOCK))
+def _blocks(n_rows: int) -> list[slice]:
+    return spans(0, n_rows, _ROWS_PER_BLOCK)
 
 
 class _NystroemRidge(Estimator):
