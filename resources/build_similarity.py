@@ -4,7 +4,7 @@ Run it again whenever the built-in vectors or the default features change.
 """
 
 from sklearn_sts import SimilarityRegressor, datasets, metrics
-from sklearn_sts._predictors.ready_made import SCALE, save_ready_made
+from sklearn_sts._predictors.similarity import SCALE, save_ready_made
 
 model = SimilarityRegressor(score_range=SCALE).fit(
     *datasets.fetch_stsbenchmark("train", return_X_y=True)

@@ -13,8 +13,8 @@ from samples import cloze_items, scored_pairs, stories
 
 from sklearn_sts import SIFTransformer, metrics, similarity
 from sklearn_sts._cli.commands import main
-from sklearn_sts._tables import reader
-from sklearn_sts._tables.stories import ITEM_COLUMNS, STORY_COLUMNS
+from sklearn_sts._user_files import reader
+from sklearn_sts._user_files.stories import ITEM_COLUMNS, STORY_COLUMNS
 
 PAIRS, SCORES = scored_pairs(120)
 FRAME = pd.DataFrame(

@@ -15,7 +15,7 @@ from sklearn.base import clone, is_classifier
 from sklearn.pipeline import make_pipeline
 
 import sklearn_sts as sts
-from sklearn_sts._tables.stories import ITEM_COLUMNS
+from sklearn_sts._user_files.stories import ITEM_COLUMNS
 
 SIZES = [1, 100, 10_000, 100_000, 1_000_000]
 MIN_ROWS_TO_FIT = 100

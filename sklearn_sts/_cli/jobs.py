@@ -9,7 +9,7 @@ from sklearn.base import is_classifier
 
 import sklearn_sts
 from sklearn_sts._cli import models
-from sklearn_sts._cli.files import (
+from sklearn_sts._cli.inputs import (
     Input,
     blocks_with_progress,
     extended,
@@ -20,8 +20,8 @@ from sklearn_sts._cli.files import (
     write_rows,
 )
 from sklearn_sts._core.groups import encode_flat
-from sklearn_sts._tables.headers import Column
-from sklearn_sts._tables.stories import ITEM_COLUMNS, read_answers
+from sklearn_sts._user_files.headers import Column
+from sklearn_sts._user_files.stories import ITEM_COLUMNS, read_answers
 
 _VECTOR_DECIMALS = 6
 _VECTORS_PER_BLOCK = 2000

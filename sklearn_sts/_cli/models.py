@@ -12,7 +12,7 @@ from sklearn.base import is_classifier
 from sklearn.frozen import FrozenEstimator
 
 import sklearn_sts
-from sklearn_sts._core.files import atomic_path
+from sklearn_sts._core.paths import atomic_path
 
 _SAVED_ENDINGS = {".joblib", ".pkl", ".pickle", ".model"}
 

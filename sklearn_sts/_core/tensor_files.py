@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.files import FileVersion, StrPath, atomic_path, cache_home
+from sklearn_sts._core.paths import FileVersion, StrPath, atomic_path, cache_home
 from sklearn_sts._core.persistence import FORMAT_VERSION, check_format_version
 
 Converted = TypeVar("Converted")

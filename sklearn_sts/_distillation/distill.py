@@ -16,6 +16,7 @@ from sklearn_sts._core.validation import check_flat_texts, check_texts
 from sklearn_sts._distillation.targets import Spool, as_function
 from sklearn_sts._distillation.training import follow_teacher, separate_triplets
 from sklearn_sts._distillation.vocabulary import choose_entries, sample_texts
+from sklearn_sts._vectors.arrays import make_table
 from sklearn_sts._vectors.frequencies import (
     DEFAULT_A,
     Frequencies,
@@ -29,7 +30,6 @@ from sklearn_sts._vectors.lookup import (
     make_lookup,
 )
 from sklearn_sts._vectors.pooling import Floats
-from sklearn_sts._vectors.table import make_table
 from sklearn_sts._vectors.word_vectors import WordVectors
 
 _MIN_TEXTS = 10

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sklearn.utils import check_scalar
 
 from sklearn_sts._core.extras import require
-from sklearn_sts._core.files import StrPath
+from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import Texts, check_choice, check_labels
 from sklearn_sts._encoders.recurrent_base import RecurrentEncoder, treebank_tokens
 from sklearn_sts._neural.base import Examples, Rows

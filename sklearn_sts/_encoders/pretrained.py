@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from sklearn_sts._core.batching import distinct, equal_length_batches
 from sklearn_sts._core.devices import usable_device
-from sklearn_sts._core.files import StrPath
+from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import map_chunks
 from sklearn_sts._core.validation import Texts, check_choice
 from sklearn_sts._encoders.base import Encoder
 from sklearn_sts._hub import backends
-from sklearn_sts._hub.files import (
+from sklearn_sts._hub.model_folder import (
     SETTINGS,
     fingerprint,
     model_folder,

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.files import FileVersion, StrPath
+from sklearn_sts._core.paths import FileVersion, StrPath
 from sklearn_sts._core.tensor_files import convert_once
-from sklearn_sts._vectors.table import Table, make_table
+from sklearn_sts._vectors.arrays import VectorArrays, make_table
 from sklearn_sts._vectors.word_vectors import WordVectors
 
 UNKNOWN_WORD = "UNK"
@@ -49,7 +49,7 @@ def read_weights(
     return weights, {"n_inputs": len(W), "hidden_size": len(U) * len(_DIRECTIONS[parts[-1]])}
 
 
-def _read_table(path: Path, allow_pickle: bool) -> Table:
+def _read_table(path: Path, allow_pickle: bool) -> VectorArrays:
     words = (
         path.with_name("dictionary.txt")
         .read_bytes()
@@ -76,7 +76,9 @@ def read_tables(
     for part in parts:
         path = Path(folder).expanduser() / f"{part[0]}table.npy"
         convert = functools.partial(_read_table, path, allow_pickle)
-        table = WordVectors._of(convert_once(FileVersion.of(path), convert, Table.save, Table.open))
+        table = WordVectors._of(
+            convert_once(FileVersion.of(path), convert, VectorArrays.save, VectorArrays.open)
+        )
         if table.n_features != n_inputs or UNKNOWN_WORD not in table.words:
             raise ValueError(f"{path} must have {n_inputs} columns, and a row for {UNKNOWN_WORD}.")
         tables.append(table)

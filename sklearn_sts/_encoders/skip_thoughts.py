@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from sklearn_sts._core.extras import require
-from sklearn_sts._core.files import StrPath
+from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import Texts, check_choice
 from sklearn_sts._encoders.recurrent_base import RecurrentEncoder, treebank_tokens
 from sklearn_sts._encoders.skip_thought_files import UNKNOWN_WORD, read_tables, read_weights

@@ -11,8 +11,8 @@ from sklearn.utils import Tags
 
 from sklearn_sts._analysis.analyzer import LEXICON, Analysis, Analyzer
 from sklearn_sts._core.estimator import PairEstimator, name_array
-from sklearn_sts._core.files import StrPath
 from sklearn_sts._core.jit import subroutine
+from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.threads import map_pairs
 from sklearn_sts._core.validation import check_pairs
 from sklearn_sts._text.spacy_tokenizer import check_pipeline_version, pipeline_version

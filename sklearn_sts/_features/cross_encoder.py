@@ -13,10 +13,10 @@ from sklearn_sts._core.batching import equal_length_batches
 from sklearn_sts._core.devices import usable_device
 from sklearn_sts._core.estimator import PairEstimator, name_array
 from sklearn_sts._core.extras import require
-from sklearn_sts._core.files import StrPath
+from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.validation import check_choice, check_pairs
-from sklearn_sts._hub.files import fingerprint, record_model, restore_model, torch_patterns
+from sklearn_sts._hub.model_folder import fingerprint, record_model, restore_model, torch_patterns
 
 _TOKENS_PER_BATCH = 3072
 _PAIRS_PER_BLOCK = 16_384

@@ -5,8 +5,8 @@ import numpy as np
 from sklearn_sts._analysis.analyzer import LEXICON, Analysis
 from sklearn_sts._analysis.bags import Bags
 from sklearn_sts._analysis.traits import CONTENT, PUNCTUATION_MARK, Traits
-from sklearn_sts._core.files import StrPath
 from sklearn_sts._core.jit import kernel
+from sklearn_sts._core.paths import StrPath
 from sklearn_sts._features.base import Columns, WordFeature
 from sklearn_sts._wordnet.database import Lists
 

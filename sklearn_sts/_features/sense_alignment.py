@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from sklearn_sts._analysis.analyzer import LEXICON, Analysis
 from sklearn_sts._analysis.bags import Bags
-from sklearn_sts._core.files import StrPath
 from sklearn_sts._core.jit import kernel
+from sklearn_sts._core.paths import StrPath
 from sklearn_sts._features.base import Columns, WordFeature
 from sklearn_sts._wordnet.database import Hierarchy, WordNet, load_information_content
 from sklearn_sts._wordnet.similarity import synset_similarity

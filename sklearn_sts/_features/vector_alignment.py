@@ -11,8 +11,8 @@ from sklearn.utils import Tags
 from sklearn_sts._analysis.analyzer import LEXICON, Analysis, Analyzer
 from sklearn_sts._analysis.bags import Bags
 from sklearn_sts._analysis.traits import PUNCTUATION_MARK
-from sklearn_sts._core.files import StrPath
 from sklearn_sts._core.jit import kernel, subroutine
+from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import check_pairs
 from sklearn_sts._features.base import Columns, WordFeature, store_sides
 from sklearn_sts._text.folding import to_string

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_sts._core.progress import progress_bar
-from sklearn_sts._vectors.table import Table, make_table
+from sklearn_sts._vectors.arrays import VectorArrays, make_table
 
 Block = tuple[list[bytes], NDArray[np.float32]]
 
@@ -152,7 +152,7 @@ def _binary_blocks(stream: IO[bytes]) -> Iterator[Block]:
     _check_length(found, int(header[1]))
 
 
-def read_vector_file(path: Path) -> Table:
+def read_vector_file(path: Path) -> VectorArrays:
     """Parse a text or binary vector file, which may be gzipped or zipped."""
     words: list[str] = []
     values = bytearray()  # Grows in place, where joining blocks would need twice the memory.

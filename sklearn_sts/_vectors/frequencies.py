@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.files import FileVersion
+from sklearn_sts._core.paths import FileVersion
 from sklearn_sts._vectors.lookup import CONTINUATION, WORDS, Tokens
 from sklearn_sts._vectors.pooling import UNKNOWN_SLOTS, frequency_slots
 from sklearn_sts._vectors.word_vectors import WordVectors

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from sklearn_sts._core.extras import require
-from sklearn_sts._core.files import BUNDLED, FileVersion, StrPath
+from sklearn_sts._core.paths import BUNDLED, FileVersion, StrPath
 from sklearn_sts._core.tensor_files import convert_once, is_tensor_file, read_tensors
+from sklearn_sts._vectors.arrays import VectorArrays, make_table
 from sklearn_sts._vectors.file_formats import read_vector_file
 from sklearn_sts._vectors.lookup import scheme_of
-from sklearn_sts._vectors.table import Table, make_table
 
 BUILTIN = BUNDLED / "vectors.safetensors"
 
@@ -52,7 +52,7 @@ def locate(source: StrPath) -> FileVersion:
     raise ValueError(f"{name} is a folder, but not a model2vec model or a spaCy pipeline.")
 
 
-def open_table(file: FileVersion) -> Table:
+def open_table(file: FileVersion) -> VectorArrays:
     """Open what `locate` found."""
     path = file.path
     if path.name == "meta.json":
@@ -65,14 +65,14 @@ def open_table(file: FileVersion) -> Table:
         )
     if path.name == "model.safetensors" and path.with_name("tokenizer.json").exists():
         return _read_model2vec(path)
-    return Table.open(path)
+    return VectorArrays.open(path)
 
 
-def _convert_once(file: FileVersion, read: Callable[[Path], Table]) -> Table:
-    return convert_once(file, lambda: read(file.path), Table.save, Table.open)
+def _convert_once(file: FileVersion, read: Callable[[Path], VectorArrays]) -> VectorArrays:
+    return convert_once(file, lambda: read(file.path), VectorArrays.save, VectorArrays.open)
 
 
-def _read_spacy(meta: Path) -> Table:
+def _read_spacy(meta: Path) -> VectorArrays:
     spacy = require("spacy")
     is_package = meta.with_name("__init__.py").exists()
     components = spacy.util.load_meta(meta).get("components", [])
@@ -87,7 +87,7 @@ def _read_spacy(meta: Path) -> Table:
     return make_table(words, vocab.vectors.data[[rows[word] for word in words]])
 
 
-def _read_model2vec(path: Path) -> Table:
+def _read_model2vec(path: Path) -> VectorArrays:
     from tokenizers import Tokenizer
 
     arrays, _ = read_tensors(path)
@@ -105,7 +105,7 @@ def _read_model2vec(path: Path) -> Table:
     return make_table(words, matrix, np.zeros(len(words)), scheme_of(tokenizer.to_str()))
 
 
-def from_gensim(keyed_vectors: Any) -> Table:
+def from_gensim(keyed_vectors: Any) -> VectorArrays:
     """Copy gensim's `KeyedVectors`, with their counts if those are real."""
     words = [str(key) for key in keyed_vectors.index_to_key]
     counts = keyed_vectors.expandos.get("count")

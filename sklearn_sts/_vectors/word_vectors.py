@@ -9,13 +9,13 @@ from typing import Any, NoReturn, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sklearn_sts._core.files import FileVersion, StrPath
+from sklearn_sts._core.paths import FileVersion, StrPath
 from sklearn_sts._core.persistence import FORMAT_VERSION, check_format_version
 from sklearn_sts._core.validation import check_choice
 from sklearn_sts._vectors import sources
+from sklearn_sts._vectors.arrays import VectorArrays, make_table
 from sklearn_sts._vectors.lookup import ACCENTED_WORDPIECE, WORDPIECE, WORDS, Lookup, make_lookup
 from sklearn_sts._vectors.pooling import UNKNOWN_SLOTS, Floats, Pooler
-from sklearn_sts._vectors.table import Table, make_table
 
 _ROWS_TO_SAMPLE = 1000
 _INT8_MAX = 127
@@ -57,7 +57,7 @@ class WordVectors:
     """
 
     __module__ = "sklearn_sts"
-    _table: Table
+    _table: VectorArrays
 
     def __init__(
         self,
@@ -70,15 +70,15 @@ class WordVectors:
         check_choice(tokenization, "tokenization", [WORDS, WORDPIECE, ACCENTED_WORDPIECE])
         self._adopt(make_table(words, np.array(matrix, dtype=np.float32), counts, tokenization))
 
-    def _adopt(self, table: Table) -> Self:
+    def _adopt(self, table: VectorArrays) -> Self:
         parts: list[Any] = [
             _read_only(part) if isinstance(part, np.ndarray) else part for part in table
         ]
-        vars(self)["_table"] = Table(*parts)
+        vars(self)["_table"] = VectorArrays(*parts)
         return self
 
     @classmethod
-    def _of(cls, table: Table) -> Self:
+    def _of(cls, table: VectorArrays) -> Self:
         return cls.__new__(cls)._adopt(table)
 
     @staticmethod
@@ -209,7 +209,7 @@ class WordVectors:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_format_version(state["_format_version"], "This WordVectors")
-        self._adopt(Table(*(state[name] for name in Table._fields)))
+        self._adopt(VectorArrays(*(state[name] for name in VectorArrays._fields)))
 
 
 @functools.lru_cache(maxsize=4)

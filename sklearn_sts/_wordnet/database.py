@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_sts._core.extras import require
-from sklearn_sts._core.files import BUNDLED, FileVersion, StrPath
 from sklearn_sts._core.jit import kernel
+from sklearn_sts._core.paths import BUNDLED, FileVersion, StrPath
 from sklearn_sts._core.tensor_files import convert_once, read_tensors, write_tensors
 from sklearn_sts._text.folding import fold_joined
 from sklearn_sts._text.hashing import Hashes, build_table, hash_whole

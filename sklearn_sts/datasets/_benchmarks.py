@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import Bunch
 
-from sklearn_sts._core.files import StrPath
+from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import check_choice
 from sklearn_sts.datasets._download import fetch_files, registry
 

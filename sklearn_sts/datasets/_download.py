@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from sklearn_sts._core.files import StrPath, cache_home
+from sklearn_sts._core.paths import StrPath, cache_home
 
 
 @functools.cache

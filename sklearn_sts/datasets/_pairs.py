@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import Bunch
 
-from sklearn_sts._core.files import StrPath
-from sklearn_sts._tables.labels import read_labels
-from sklearn_sts._tables.reader import open_table
+from sklearn_sts._core.paths import StrPath
+from sklearn_sts._user_files.labels import read_labels
+from sklearn_sts._user_files.reader import open_table
 
 
 def read_pairs(

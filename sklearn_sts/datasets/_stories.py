@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from sklearn.utils import Bunch
 
-from sklearn_sts._core.files import StrPath, atomic_path
+from sklearn_sts._core.paths import StrPath, atomic_path
 from sklearn_sts._core.validation import check_choice
-from sklearn_sts._tables.headers import named
-from sklearn_sts._tables.reader import open_table
-from sklearn_sts._tables.stories import ITEM_COLUMNS, STORY_COLUMNS, read_answers
+from sklearn_sts._user_files.headers import named
+from sklearn_sts._user_files.reader import open_table
+from sklearn_sts._user_files.stories import ITEM_COLUMNS, STORY_COLUMNS, read_answers
 
 _WIDTHS = {"train": len(STORY_COLUMNS), "valid": len(ITEM_COLUMNS), "test": len(ITEM_COLUMNS)}
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._tables.headers import Row, is_blank, is_number
-from sklearn_sts._tables.reader import Table
+from sklearn_sts._user_files.headers import Row, is_blank, is_number
+from sklearn_sts._user_files.reader import Table
 
 _MAY_BE_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_sts._analysis.bags import Bags
-from sklearn_sts._core.files import BUNDLED
 from sklearn_sts._core.jit import kernel
+from sklearn_sts._core.paths import BUNDLED
 from sklearn_sts._core.tensor_files import read_tensors, write_tensors
 from sklearn_sts._core.threads import map_pairs
 from sklearn_sts._core.validation import check_flat_texts

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from sklearn_sts._core.extras import require
-from sklearn_sts._core.files import atomic_path
-from sklearn_sts._tables.headers import is_number
-from sklearn_sts._tables.sources import FORMATS, STANDARD_STREAM, Source, format_of
+from sklearn_sts._core.paths import atomic_path
+from sklearn_sts._user_files.headers import is_number
+from sklearn_sts._user_files.sources import FORMATS, STANDARD_STREAM, Source, format_of
 
 Blocks: TypeAlias = Iterable[list[list[Any]]]
 

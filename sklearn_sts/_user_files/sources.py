@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from sklearn_sts._core.extras import require
-from sklearn_sts._core.files import StrPath
-from sklearn_sts._tables.delimited import MAX_LINE_LENGTH, delimited_rows, guess_delimiter
-from sklearn_sts._tables.headers import Row
+from sklearn_sts._core.paths import StrPath
+from sklearn_sts._user_files.delimited import MAX_LINE_LENGTH, delimited_rows, guess_delimiter
+from sklearn_sts._user_files.headers import Row
 
 STANDARD_STREAM = "-"
 FORMATS = {

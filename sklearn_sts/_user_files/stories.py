@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._tables.headers import Row, named
-from sklearn_sts._tables.labels import read_labels
-from sklearn_sts._tables.reader import Table
+from sklearn_sts._user_files.headers import Row, named
+from sklearn_sts._user_files.labels import read_labels
+from sklearn_sts._user_files.reader import Table
 
 STORY_COLUMNS = [f"sentence{number}" for number in range(1, 6)]
 ITEM_COLUMNS = [f"InputSentence{number}" for number in range(1, 5)]

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.files import atomic_path
+from sklearn_sts._core.paths import atomic_path
 from sklearn_sts._core.progress import progress_bar
-from sklearn_sts._tables.headers import Column, Row
-from sklearn_sts._tables.labels import read_labels
-from sklearn_sts._tables.reader import Table, open_table
-from sklearn_sts._tables.writer import Blocks, write_table
+from sklearn_sts._user_files.headers import Column, Row
+from sklearn_sts._user_files.labels import read_labels
+from sklearn_sts._user_files.reader import Table, open_table
+from sklearn_sts._user_files.writer import Blocks, write_table
 
 _DECIMALS = 4
 

@@ -8,10 +8,16 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sklearn_sts._core.files import StrPath
-from sklearn_sts._tables import headers
-from sklearn_sts._tables.headers import Column, Row, is_blank, plain_name
-from sklearn_sts._tables.sources import FORMATS, SAMPLE_SIZE, STANDARD_STREAM, Source, open_source
+from sklearn_sts._core.paths import StrPath
+from sklearn_sts._user_files import headers
+from sklearn_sts._user_files.headers import Column, Row, is_blank, plain_name
+from sklearn_sts._user_files.sources import (
+    FORMATS,
+    SAMPLE_SIZE,
+    STANDARD_STREAM,
+    Source,
+    open_source,
+)
 
 _ROWS_PER_BLOCK = 20_000
 _CHARACTERS_PER_BLOCK = 8_000_000

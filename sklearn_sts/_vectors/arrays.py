@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sklearn_sts._core.files import StrPath
+from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.tensor_files import read_tensors, write_tensors
 from sklearn_sts._core.validation import check_flat_texts, check_numbers
 from sklearn_sts._vectors.lookup import WORDS
 
 
-class Table(NamedTuple):
+class VectorArrays(NamedTuple):
     """Vector i is `rows[i] * scales[i]`, for the i-th NUL-closed word of the UTF-8 `vocabulary`."""
 
     vocabulary: NDArray[np.uint8]
@@ -29,7 +29,7 @@ class Table(NamedTuple):
         write_tensors(arrays, path, scheme=self.scheme)
 
     @classmethod
-    def open(cls, path: Path) -> "Table":
+    def open(cls, path: Path) -> "VectorArrays":
         arrays, metadata = read_tensors(path)
         if "scheme" not in metadata or not {"vocabulary", "rows", "scales"} <= arrays.keys():
             raise ValueError(
@@ -52,7 +52,7 @@ class Table(NamedTuple):
 
 def make_table(
     words: Iterable[str], matrix: ArrayLike, counts: ArrayLike | None = None, scheme: str = WORDS
-) -> Table:
+) -> VectorArrays:
     """Check the parts of a table. A float32 `matrix` is taken over, not copied."""
     words = check_flat_texts(words, "words")
     rows = np.ascontiguousarray(matrix, dtype=np.float32)
@@ -71,4 +71,4 @@ def make_table(
             raise ValueError(f"counts is negative at row {counts.argmin()}.")
     joined = "".join(word.replace("\0", "\ufffd") + "\0" for word in words)
     vocabulary = np.frombuffer(joined.encode(errors="replace"), dtype=np.uint8)
-    return Table(vocabulary, rows, np.ones(len(rows), dtype=np.float32), counts, scheme)
+    return VectorArrays(vocabulary, rows, np.ones(len(rows), dtype=np.float32), counts, scheme)

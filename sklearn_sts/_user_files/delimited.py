@@ -7,7 +7,7 @@ import itertools
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
 
-from sklearn_sts._tables.headers import Row, find_header, usual_names
+from sklearn_sts._user_files.headers import Row, find_header, usual_names
 
 MAX_LINE_LENGTH = 10_000_000
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from sklearn_sts._core.extras import require
-from sklearn_sts._core.files import FileVersion, StrPath, atomic_path, cache_home
+from sklearn_sts._core.paths import FileVersion, StrPath, atomic_path, cache_home
 
 # Plain values only: "name", "revision", "checksums" by file and, if embedded, "contents" by file.
 Record: TypeAlias = dict[str, Any]

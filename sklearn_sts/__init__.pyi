@@ -1,0 +1,36 @@
+# The one list of public names: type checkers read it, and `__init__.py` loads from it.
+from . import datasets as datasets
+from . import metrics as metrics
+from . import partitioned as partitioned
+from . import plotting as plotting
+from ._cloze.cosine import CosineClozeClassifier as CosineClozeClassifier
+from ._cloze.neural import CNNClozeClassifier as CNNClozeClassifier
+from ._cloze.neural import RNNClozeClassifier as RNNClozeClassifier
+from ._distillation.distill import distill_vectors as distill_vectors
+from ._encoders.infersent import InferSentEncoder as InferSentEncoder
+from ._encoders.pretrained import PretrainedEncoder as PretrainedEncoder
+from ._encoders.sif import SIFTransformer as SIFTransformer
+from ._encoders.skip_thoughts import SkipThoughtEncoder as SkipThoughtEncoder
+from ._features.cosine import PairCosine as PairCosine
+from ._features.cross_encoder import CrossEncoderScore as CrossEncoderScore
+from ._features.mismatch import LexicalMismatch as LexicalMismatch
+from ._features.overlap import UnigramOverlap as UnigramOverlap
+from ._features.pos_counts import MinMaxRatio as MinMaxRatio
+from ._features.pos_counts import POSDifference as POSDifference
+from ._features.sense_alignment import ResnikSimilarity as ResnikSimilarity
+from ._features.sense_alignment import WordAlignment as WordAlignment
+from ._features.vector_alignment import VectorAlignment as VectorAlignment
+from ._predictors.cnn import CNNRegressor as CNNRegressor
+from ._predictors.nystroem import NystroemClassifier as NystroemClassifier
+from ._predictors.nystroem import NystroemRegressor as NystroemRegressor
+from ._predictors.similarity import similarity as similarity
+from ._predictors.supervised import ParaphraseClassifier as ParaphraseClassifier
+from ._predictors.supervised import SimilarityRegressor as SimilarityRegressor
+from ._search.functions import find_duplicates as find_duplicates
+from ._search.functions import search as search
+from ._search.index import SimilarityIndex as SimilarityIndex
+from ._text.spacy_tokenizer import SpacyTokenizer as SpacyTokenizer
+from ._vectors.word_vectors import WordVectors as WordVectors
+
+__version__: str
+__all__: list[str]
