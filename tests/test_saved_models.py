@@ -21,14 +21,16 @@ from sklearn_sts._vectors import sources
 SAVED = ROOT / "tests" / "saved"
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-@pytest.mark.parametrize("name", NAMES)
-def test_released_file_predicts_as_it_did(version, name):
-    check_needs(name)
-    path = SAVED / f"v{version}" / name
+@pytest.mark.parametrize(
+    "path", sorted(SAVED.glob("*/*.joblib")), ids=lambda path: f"{path.parent.name}-{path.stem}"
+)
+def test_released_file_predicts_as_it_did(path):
+    check_needs(path.stem)
     record = json.loads(path.with_suffix(".json").read_text())
-    result = output(joblib.load(path.with_suffix(".joblib")), record["input"])
-    np.testing.assert_allclose(result[..., :12], record["output"], atol=1e-4)
+    result = output(joblib.load(path), record["input"])
+    if path.parent.name == "v1":  # These records hold the first twelve columns.
+        result = result[..., :12]
+    np.testing.assert_allclose(result, record["output"], atol=1e-4)
 
 
 def test_released_vectors_open_whole():
@@ -71,6 +73,6 @@ if __name__ == "__main__":
                 X.flat[-1] = "Unknown wörds, 5 of them, don't fit the cat"
             record = {
                 "input": X.tolist(),
-                "output": output(model, X)[..., :12].astype(float).round(6).tolist(),
+                "output": output(model, X).astype(float).round(6).tolist(),
             }
             (folder / f"{name}.json").write_text(json.dumps(record) + "\n")

@@ -38,8 +38,13 @@ class Estimator(BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = dict(state)
-        check_format_version(state.pop("_format_version"), f"This {type(self).__name__}")
-        self.__dict__.update(state)
+        version = state.pop("_format_version")
+        check_format_version(version, f"This {type(self).__name__}")
+        self.__dict__.update(self._upgrade_from_v1(state) if version == 1 else state)
+
+    def _upgrade_from_v1(self, state: dict[str, Any]) -> dict[str, Any]:
+        """Return the state that makes today's class predict as a version 1 file did."""
+        return state
 
     def _forget_fit(self) -> None:
         for name in list(vars(self)):

@@ -1,6 +1,6 @@
 """The format version that everything we store carries."""
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def check_format_version(version: int, what: str) -> None:
