@@ -55,7 +55,7 @@ def _meet(
     """Return a table's weighted rows, and the rotation from the teacher's space into theirs."""
     weights = default_weights(start)[: len(start)]
     rows = start.matrix * (
-        weights[:, None] / np.float32(start._typical_value * start.n_features**0.5 or 1)
+        weights[:, None] / np.float32(start.typical_value * start.n_features**0.5 or 1)
     )
     # A narrow corpus leaves most directions open; the table's common words settle them.
     anchors = np.argsort(weights, kind="stable")[:_N_ANCHORS]
@@ -173,4 +173,4 @@ def distill_vectors(
         follow_teacher(rows, weights, counts, targets, n_epochs, rng, bar)
     if contrasts.flat:
         separate_triplets(rows, weights, _token_counts(lookup, contrasts.flat, len(entries)), rng)
-    return WordVectors._of(make_table(entries, rows / weights[:, None], totals, scheme))
+    return WordVectors.from_arrays(make_table(entries, rows / weights[:, None], totals, scheme))

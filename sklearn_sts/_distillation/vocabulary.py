@@ -82,7 +82,7 @@ def choose_entries(
     else:
         entries, scheme = (
             [*start.words, *(word for word in entries if word not in start)],
-            start._table.scheme,
+            start.arrays.scheme,
         )
         if scheme not in (WORDS, WORDPIECE, ACCENTED_WORDPIECE):
             if len(entries) > len(start):

@@ -203,7 +203,7 @@ class SIFTransformer(Encoder):
 
     @functools.cached_property
     def _pool(self) -> Pooler:
-        return self.vectors_._pooler(self.weights_)
+        return self.vectors_.pooler(self.weights_)
 
     def _split(self, texts: list[str]) -> list[Sequence[str]]:
         if isinstance(self.tokenizer, SpacyTokenizer):
@@ -216,7 +216,7 @@ class SIFTransformer(Encoder):
         return [list(words) for words in split]
 
     def _tokenize(self, texts: list[str]) -> Tokens:
-        lookup = self.vectors_._lookup
+        lookup = self.vectors_.lookup
         return (
             lookup.tokenize(texts) if self.tokenizer is None else lookup.resolve(self._split(texts))
         )

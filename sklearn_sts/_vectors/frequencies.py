@@ -74,8 +74,8 @@ def _from_mapping(counts: Mapping[str, float], vectors: WordVectors) -> Frequenc
             )
     if not values.any():
         raise ValueError("frequencies holds no positive count.")
-    by_slot = count_slots(vectors._lookup.resolve([[word] for word in words]), len(vectors), values)
-    if vectors._table.scheme != WORDS:
+    by_slot = count_slots(vectors.lookup.resolve([[word] for word in words]), len(vectors), values)
+    if vectors.arrays.scheme != WORDS:
         if vectors.counts is not None and vectors.counts.any():
             # A list of words says nothing of punctuation or most pieces; the table does.
             own = np.pad(vectors.counts, (0, UNKNOWN_SLOTS)) / vectors.counts.sum()

@@ -46,6 +46,12 @@ class WordVectors:
         and other words split into pieces, of which all but the first start with "##".
         "accented-wordpiece" keeps accents.
 
+    Attributes
+    ----------
+    arrays : named tuple
+        The read-only arrays as they are stored: ``vocabulary``, ``rows``, ``scales`` and
+        ``counts``, with the name of the tokenisation in ``scheme``.
+
     Examples
     --------
     >>> from sklearn_sts import WordVectors
@@ -57,7 +63,7 @@ class WordVectors:
     """
 
     __module__ = "sklearn_sts"
-    _table: VectorArrays
+    arrays: VectorArrays
 
     def __init__(
         self,
@@ -74,12 +80,13 @@ class WordVectors:
         parts: list[Any] = [
             _read_only(part) if isinstance(part, np.ndarray) else part for part in table
         ]
-        vars(self)["_table"] = VectorArrays(*parts)
+        vars(self)["arrays"] = VectorArrays(*parts)
         return self
 
     @classmethod
-    def _of(cls, table: VectorArrays) -> Self:
-        return cls.__new__(cls)._adopt(table)
+    def from_arrays(cls, arrays: VectorArrays) -> Self:
+        """Wrap stored arrays, such as another table's `arrays`, without copying or checking."""
+        return cls.__new__(cls)._adopt(arrays)
 
     @staticmethod
     def load(source: Any) -> "WordVectors":
@@ -103,7 +110,7 @@ class WordVectors:
         if isinstance(source, str | os.PathLike):
             return _open_shared(sources.locate(source))
         if hasattr(source, "index_to_key"):
-            return WordVectors._of(sources.from_gensim(source))
+            return WordVectors.from_arrays(sources.from_gensim(source))
         raise TypeError(
             "Expected a path, a name, WordVectors or gensim KeyedVectors, "
             f"got {type(source).__name__}."
@@ -111,60 +118,82 @@ class WordVectors:
 
     def save(self, path: StrPath) -> None:
         """Write one safetensors file, which holds no pickle and opens by memory map."""
-        self._table.save(path)
+        self.arrays.save(path)
 
     def quantize(self) -> "WordVectors":
         """Return a copy in 8 bits per value: a quarter of the size, and faster."""
         matrix = self.matrix
         scales = np.maximum(np.abs(matrix).max(axis=1), np.float32(1e-30)) / _INT8_MAX
         rows = np.rint(matrix / scales[:, None]).astype(np.int8)
-        return self._of(self._table._replace(rows=rows, scales=scales))
+        return self.from_arrays(self.arrays._replace(rows=rows, scales=scales))
 
     @functools.cached_property
     def words(self) -> tuple[str, ...]:
         """The entries, in row order."""
-        return tuple(self._table.vocabulary.tobytes().decode().split("\0")[:-1])
+        return tuple(self.arrays.vocabulary.tobytes().decode().split("\0")[:-1])
 
     @property
     def matrix(self) -> Floats:
         """The read-only vectors, of shape (n_words, n_features)."""
-        rows = self._table.rows
-        return rows if rows.dtype == np.float32 else _read_only(rows * self._table.scales[:, None])
+        rows = self.arrays.rows
+        return rows if rows.dtype == np.float32 else _read_only(rows * self.arrays.scales[:, None])
 
     @property
     def counts(self) -> NDArray[np.float64] | None:
         """The count of each entry, if the table has counts."""
-        return self._table.counts
+        return self.arrays.counts
 
     @property
     def n_features(self) -> int:
         """The length of each vector."""
-        return int(self._table.rows.shape[1])
+        return int(self.arrays.rows.shape[1])
 
     def tokenize(self, text: str) -> list[str | None]:
         """Return the entries that a text maps to, with None for each unknown word."""
-        ids = self._lookup.tokenize([text]).ids
+        ids = self.lookup.tokenize([text]).ids
         return [self.words[row] if row < len(self) else None for row in ids]
 
     @functools.cached_property
-    def _lookup(self) -> Lookup:
-        table = self._table
+    def lookup(self) -> Lookup:
+        """The tokeniser for many texts: ``lookup.tokenize(texts)`` gives row numbers and offsets.
+
+        A number past the last row stands for an unknown word, and depends only on its spelling.
+        """
+        table = self.arrays
         return make_lookup(table.vocabulary.tobytes().decode(), len(self), table.scheme)
 
     @functools.cached_property
-    def _typical_value(self) -> float:
+    def typical_value(self) -> float:
         """The size of each value in an unknown word's vector: it matches a typical row."""
         sample = slice(None, None, 1 + len(self) // _ROWS_TO_SAMPLE)
-        rows = self._table.rows[sample] * self._table.scales[sample, None].astype(np.float64)
+        rows = self.arrays.rows[sample] * self.arrays.scales[sample, None].astype(np.float64)
         return float(np.median(np.sqrt(np.mean(rows**2, axis=1))))
 
-    def _pooler(self, weights: ArrayLike = 1.0) -> Pooler:
-        """Return a function from tokens to means, given one weight per frequency slot."""
-        scales = np.concatenate([self._table.scales, np.full(UNKNOWN_SLOTS, self._typical_value)])
-        return Pooler(self._table.rows, (scales * weights).astype(np.float32))
+    def pooler(self, weights: ArrayLike = 1.0) -> Pooler:
+        """Return a function from the output of ``lookup.tokenize`` to each text's weighted mean.
+
+        Parameters
+        ----------
+        weights : float or array-like, default=1.0
+            One weight for all tokens, or one for each row and then one for each of the 65,536
+            slots that unknown words share, as in ``SIFTransformer.weights_``.
+
+        Returns
+        -------
+        callable
+            It returns float32 of shape (n_texts, n_features).
+        """
+        scales = np.concatenate([self.arrays.scales, np.full(UNKNOWN_SLOTS, self.typical_value)])
+        return Pooler(self.arrays.rows, (scales * weights).astype(np.float32))
+
+    _of = from_arrays
+    _pooler = pooler
+    _table = property(lambda self: self.arrays)
+    _lookup = property(lambda self: self.lookup)
+    _typical_value = property(lambda self: self.typical_value)
 
     def _row(self, word: str) -> int | None:
-        ids = self._lookup.resolve([[word]]).ids
+        ids = self.lookup.resolve([[word]]).ids
         return int(ids[0]) if len(ids) == 1 and ids[0] < len(self) else None
 
     def __contains__(self, word: object) -> bool:
@@ -174,26 +203,26 @@ class WordVectors:
         row = self._row(word) if isinstance(word, str) else None
         if row is None:
             raise KeyError(word)
-        return np.asarray(self._table.rows[row] * self._table.scales[row], dtype=np.float32)
+        return np.asarray(self.arrays.rows[row] * self.arrays.scales[row], dtype=np.float32)
 
     def __iter__(self) -> Any:
         return iter(self.words)
 
     def __len__(self) -> int:
-        return len(self._table.rows)
+        return len(self.arrays.rows)
 
     def __repr__(self) -> str:
         return f"<WordVectors: {len(self):,} entries, {self.n_features} dimensions>"
 
     def __hash__(self) -> int:
         # A sample is enough to tell tables apart, and leaves a memory map unread.
-        sample = self._table.rows[:: 1 + len(self) // _ROWS_TO_SAMPLE][:64]
+        sample = self.arrays.rows[:: 1 + len(self) // _ROWS_TO_SAMPLE][:64]
         return int.from_bytes(hashlib.sha256(sample.tobytes()).digest()[:7]) + len(self)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, WordVectors):
             return NotImplemented
-        return self is other or all(map(np.array_equal, self._table, other._table))  # type: ignore[arg-type]
+        return self is other or all(map(np.array_equal, self.arrays, other.arrays))  # type: ignore[arg-type]
 
     def __setattr__(self, name: str, value: Any) -> NoReturn:
         raise AttributeError("WordVectors is immutable; build a new one.")
@@ -205,7 +234,7 @@ class WordVectors:
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self._table._asdict(), "_format_version": FORMAT_VERSION}
+        return {**self.arrays._asdict(), "_format_version": FORMAT_VERSION}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_format_version(state["_format_version"], "This WordVectors")
@@ -215,4 +244,4 @@ class WordVectors:
 @functools.lru_cache(maxsize=4)
 def _open_shared(file: FileVersion) -> WordVectors:
     """Share one table, and so one index, among all the fits of a search."""
-    return WordVectors._of(sources.open_table(file))
+    return WordVectors.from_arrays(sources.open_table(file))
