@@ -14,7 +14,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.jit import kernel
+from sklearn_sts._core.jit import kernel, subroutine
 
 Codes: TypeAlias = NDArray[np.uint32]
 
@@ -35,6 +35,12 @@ _PLAIN_PUNCTUATION = str.maketrans(
 _IDEOGRAPHS = ((0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x323AF))
 _PICTOGRAPHS = ((0x2600, 0x27BF), (0x2B00, 0x2BFF), (0x1F000, 0x1FAFF))
 _VARIATION_SELECTORS = ((0xFE00, 0xFE0F), (0xE0100, 0xE01EF))
+# Unicode's compatibility forms would lower these, and so turn 10² into 102.
+_SUPERSCRIPTS = ((0xB2, 0xB3), (0xB9, 0xB9), (0x2070, 0x207F))
+
+_FIRST_ACCENT, _LAST_ACCENT, _LAST_LATIN_LETTER = 0x300, 0x36F, 0x24F
+_VOWELS = tuple(map(ord, "aeiouy"))
+_MAX_SHORT_WORD = 3
 
 
 def _within(character: str, ranges: Sequence[tuple[int, int]]) -> bool:
@@ -65,15 +71,13 @@ def _is_invisible(character: str) -> bool:
     )
 
 
-def _fold_character(character: str, strip_accents: bool) -> list[int]:
+def _fold_character(character: str) -> list[int]:
+    if _within(character, _SUPERSCRIPTS):
+        return [_tagged(character)]
     folded = unicodedata.normalize("NFD", character).translate(_PLAIN_PUNCTUATION)
     folded = unicodedata.normalize("NFKD", folded).casefold().upper().casefold()
     folded = unicodedata.normalize("NFKD", folded).translate(_PLAIN_PUNCTUATION)
-    return [
-        _tagged(part)
-        for part in folded
-        if not _is_invisible(part) and not (strip_accents and unicodedata.category(part) == "Mn")
-    ]
+    return [_tagged(part) for part in folded if not _is_invisible(part)]
 
 
 @kernel
@@ -109,14 +113,63 @@ def _fold_codes(points: Codes, table: Codes, expansions: Codes, codes: Codes) ->
     return size, n_ends
 
 
+@subroutine
+def _is_accent(code: int) -> bool:
+    return _FIRST_ACCENT <= code & POINT_MASK <= _LAST_ACCENT
+
+
+@subroutine
+def _can_spare_accents(codes: Codes, start: int, end: int) -> bool:
+    """Tell whether a word is in Latin letters, and long enough to be itself without accents.
+
+    "café" is "cafe". But accents are all that tells short words apart: "año" from "ano",
+    "schön" from "schon", and the words of Vietnamese, which each have one syllable.
+    """
+    n_letters = n_syllables = 0
+    follows_vowel = False
+    for position in range(start, end):
+        if _is_accent(codes[position]):
+            continue
+        point = codes[position] & POINT_MASK
+        if point > _LAST_LATIN_LETTER:
+            return False
+        is_vowel = point in _VOWELS
+        n_letters += 1
+        n_syllables += is_vowel and not follows_vowel
+        follows_vowel = is_vowel
+    return n_letters > _MAX_SHORT_WORD and n_syllables > 1
+
+
+@kernel
+def _strip_accents(codes: Codes) -> Codes:
+    """Drop the accents that words can spare."""
+    kept = np.empty_like(codes)
+    size = word_end = 0
+    strips = False
+    for position in range(len(codes)):
+        code = codes[np.uint64(position)]
+        if _is_accent(code):
+            if position >= word_end:
+                word_start = word_end = position
+                while word_start > 0 and codes[word_start - 1] < SYMBOL:
+                    word_start -= 1
+                while codes[word_end] < SYMBOL:
+                    word_end += 1
+                strips = _can_spare_accents(codes, word_start, word_end)
+            if strips:
+                continue
+        kept[np.uint64(size)] = code
+        size += 1
+    return kept[:size]
+
+
 def code_points(text: str) -> Codes:
     """Return the untagged code points of a string."""
     return np.frombuffer(text.encode("utf-32", "surrogatepass"), np.uint32, -1, 4)
 
 
 class _Folder:
-    def __init__(self, strip_accents: bool) -> None:
-        self._strip_accents = strip_accents
+    def __init__(self) -> None:
         # Entries are stored XOR _UNSEEN, so that untouched zero pages mean "unseen".
         self._table = np.zeros(0x110000, dtype=np.uint32)
         self._expansions = np.zeros(1 << 18, dtype=np.uint32)
@@ -131,7 +184,7 @@ class _Folder:
     def _learn(self, points: Codes) -> None:
         with self._lock:
             for point in np.unique(points[self._table[points] == 0]).tolist():
-                parts = _fold_character(chr(point), self._strip_accents)
+                parts = _fold_character(chr(point))
                 if len(parts) == 1 and not parts[0] & _CLASS_MASK:
                     entry = parts[0]
                 else:
@@ -141,12 +194,14 @@ class _Folder:
                     entry = _EXPANSION | len(parts) << 21 | first
                 self._table[point] = entry ^ _UNSEEN
 
-    def __call__(self, joined: str) -> tuple[Codes, int]:
+    def __call__(self, joined: str, strip_accents: bool) -> tuple[Codes, int]:
         points = code_points(joined)
         capacity = len(points) + len(points) // 4 + 1
         while True:
             codes = np.empty(capacity, np.uint32)
             size, n_ends = _fold_codes(points, self._table, self._expansions, codes)
+            if size >= 0 and strip_accents and not joined.isascii():
+                return _strip_accents(codes[:size]), n_ends
             if size >= 0:
                 return codes[:size], n_ends
             if size == -1:
@@ -155,20 +210,19 @@ class _Folder:
                 capacity *= 3
 
 
-_FOLDERS = {False: _Folder(strip_accents=False), True: _Folder(strip_accents=True)}
+_FOLDER = _Folder()
 if hasattr(os, "register_at_fork"):
-    for _folder in _FOLDERS.values():
-        os.register_at_fork(after_in_child=_folder.reset_lock)
+    os.register_at_fork(after_in_child=_FOLDER.reset_lock)
 
 
 def fold_joined(joined: str, *, strip_accents: bool) -> Codes:
     """Fold texts that are each closed by a NUL character."""
-    return _FOLDERS[strip_accents](joined)[0]
+    return _FOLDER(joined, strip_accents)[0]
 
 
 def fold(texts: Sequence[str], *, strip_accents: bool) -> Codes:
     """Fold texts into one array of tagged code points."""
-    codes, n_ends = _FOLDERS[strip_accents]("\0".join([*texts, ""]))
+    codes, n_ends = _FOLDER("\0".join([*texts, ""]), strip_accents)
     if n_ends != len(texts):
         return fold([text.replace("\0", "") for text in texts], strip_accents=strip_accents)
     return codes
