@@ -1,5 +1,6 @@
 """The compiled tokeniser against the tokenizers library, and its handling of Unicode."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -15,7 +16,8 @@ ASCII = st.characters(min_codepoint=32, max_codepoint=126)
 
 @pytest.fixture(scope="module")
 def table():
-    return WordVectors.load("builtin")
+    arrays = WordVectors.load("builtin").arrays
+    return WordVectors.from_arrays(arrays._replace(scheme="wordpiece"))
 
 
 @pytest.fixture(scope="module")
@@ -34,14 +36,14 @@ def encoder():
     return SIFTransformer().fit(["a"])
 
 
-@given(st.text(ASCII | st.sampled_from("éÈñüçÅ\t\n中文"), max_size=150))
+@given(st.text(ASCII | st.sampled_from("\t\n中文"), max_size=150))
 def test_any_characters_split_as_in_bert(table, reference, text):
     assert table.tokenize(text) == reference(text)
 
 
 @given(st.data())
 def test_run_together_words_split_as_in_bert(table, reference, data):
-    word = st.integers(0, len(table) - 1).map(lambda row: table.words[row])
+    word = st.integers(0, len(table) - 1).map(lambda row: table.words[row]).filter(str.isascii)
     text = "".join(data.draw(st.lists(word | st.sampled_from([" ", "-", "'", "ING"]), max_size=25)))
     assert table.tokenize(text) == reference(text)
 
@@ -97,3 +99,67 @@ def test_word_tables_keep_compounds_and_split_the_rest():
         "apple",
         None,
     ]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "バス パス ハス",
+        "ข้าว ข่าว ขาว",
+        "कुल कल",
+        "பல் பல",
+        "мой мои",
+        "πότε ποτέ",
+        "ma má mà mả mã mạ",
+        "nghiêng nghiệng",
+        "año ano",
+        "schön schon",
+        "10² 102 10³ 10⁻²",
+        "2ⁿ 2n",
+        "= ≠",
+    ],
+)
+def test_marks_that_change_a_word_are_kept(encoder, words):
+    vectors = encoder.transform(words.split())
+    assert np.abs(np.corrcoef(vectors) - np.eye(len(vectors))).max() < 0.9
+
+
+def test_long_latin_words_lose_their_accents_as_in_bert(table, reference):
+    text = "Café, naïve résumé: Ångström's jalapeño in Zürich"
+    assert table.tokenize(text) == reference(text)
+    assert table.tokenize("CO₂ ＡＢＣ") == reference("co2 abc")
+
+
+@pytest.fixture(scope="module")
+def everyday():
+    entries = (
+        "1 2 10 12 100 1000 ##0 one two ten twenty ##se wifi wi fi email e mail - , . 👍 🇫🇷 ⏰"
+    )
+    entries = entries.split()
+    return WordVectors(entries, np.eye(len(entries)), tokenization="everyday-wordpiece")
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("1,000 10,000 1,000,000", "1000 1000 ##0 1000 ##0 ##0 ##0"),
+        ("1,2 1000,100 1, 100 1.2,100", "1 , 2 1000 , 100 1 , 100 1 . 2 , 100"),
+        ("Two TEN hundred one twenty tense", "2 10 100 one twenty ten ##se"),
+        ("Wi-Fi e‑mail -e-mail-", "wifi email - email -"),
+        ("wi-mail wi - fi wi--fi e-mail-fi 1-2", "wi - mail wi - fi wi - - fi e - mail - fi 1 - 2"),
+        ("wifi👍👍🇫🇷mail⏰️", "wifi 👍 👍 🇫🇷 mail ⏰"),
+    ],
+)
+def test_everyday_spellings_reach_one_entry(everyday, text, tokens):
+    assert everyday.tokenize(text) == tokens.split()
+
+
+@given(st.text("0123,. a", max_size=30))
+def test_thousands_commas_go_as_a_pattern_says(everyday, text):
+    def join(match):
+        is_decimal = re.search(r"\d\.$", text[: match.start()])
+        return match[0] if is_decimal else match[1]
+
+    plain = WordVectors.from_arrays(everyday.arrays._replace(scheme="wordpiece"))
+    joined = re.sub(r"(?<!\d)(\d{1,3}),(?=\d{3}(?!\d))", join, text)
+    assert everyday.tokenize(text) == plain.tokenize(joined)

@@ -12,7 +12,9 @@ from sklearn_sts._core.validation import check_flat_texts
 from sklearn_sts._text.folding import fold
 from sklearn_sts._text.splitting import JOIN_NOTHING, split
 from sklearn_sts._vectors.lookup import (
+    ACCENT_STRIPPING_SCHEMES,
     ACCENTED_WORDPIECE,
+    COMPILED_SCHEMES,
     CONTINUATION,
     MAX_WORDPIECE_LENGTH,
     WORDPIECE,
@@ -50,7 +52,7 @@ def _new_entries(texts: list[str], known: Sequence[str], scheme: str, limit: int
     """Return frequent words that are not `known` and, if few are, pieces for all other words."""
     counts: collections.Counter[str] = collections.Counter()
     for rows in text_chunks(texts):
-        codes = fold(texts[rows], strip_accents=scheme == WORDPIECE)
+        codes = fold(texts[rows], strip_accents=scheme in ACCENT_STRIPPING_SCHEMES)
         counts.update(split(codes, len(texts[rows]), JOIN_NOTHING).strings())
     for word in [*known, *(word for word in counts if len(word) > MAX_WORDPIECE_LENGTH)]:
         del counts[word]
@@ -84,7 +86,7 @@ def choose_entries(
             [*start.words, *(word for word in entries if word not in start)],
             start.arrays.scheme,
         )
-        if scheme not in (WORDS, WORDPIECE, ACCENTED_WORDPIECE):
+        if scheme not in COMPILED_SCHEMES:
             if len(entries) > len(start):
                 raise ValueError(
                     "start has a tokeniser of its own, so words cannot be added to it."

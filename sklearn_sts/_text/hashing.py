@@ -84,15 +84,20 @@ def empty_table(n_rows: int) -> Hashes:
 
 @kernel
 def _fill(table: Hashes, hashes: Hashes, rows: NDArray[np.int64]) -> None:
-    for row in rows:
-        find_or_add(table, hashes[row], row)
+    for place in range(len(rows)):
+        find_or_add(table, hashes[place], rows[place])
 
 
-def build_table(hashes: Hashes, rows: NDArray[np.int64] | None = None) -> Hashes:
-    """Index `rows` (all by default) by their hashes; the first of equal hashes wins."""
+def index_rows(hashes: Hashes, rows: NDArray[np.int64]) -> Hashes:
+    """Build a table from each hash to the row beside it; the first of equal hashes wins."""
     table = empty_table(len(hashes))
-    _fill(table, hashes, np.arange(len(hashes)) if rows is None else rows)
+    _fill(table, hashes, rows)
     return table
+
+
+def build_table(hashes: Hashes) -> Hashes:
+    """Build a table from each hash to its first position."""
+    return index_rows(hashes, np.arange(len(hashes)))
 
 
 @kernel

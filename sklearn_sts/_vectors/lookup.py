@@ -29,17 +29,21 @@ from sklearn_sts._text.folding import (
 from sklearn_sts._text.hashing import (
     SEED,
     Hashes,
-    build_table,
     extend,
     extend_over,
     find,
     hash_whole,
     hash_words,
+    index_rows,
     scramble,
 )
 from sklearn_sts._text.splitting import JOIN_COMPOUNDS, JOIN_NOTHING, find_words, whole_words
+from sklearn_sts._vectors.everyday import DIGITS_OF_WORD, respell
 
 WORDS, WORDPIECE, ACCENTED_WORDPIECE = "words", "wordpiece", "accented-wordpiece"
+EVERYDAY_WORDPIECE = "everyday-wordpiece"
+COMPILED_SCHEMES = (WORDS, WORDPIECE, ACCENTED_WORDPIECE, EVERYDAY_WORDPIECE)
+ACCENT_STRIPPING_SCHEMES = (WORDPIECE, EVERYDAY_WORDPIECE)
 CONTINUATION = "##"
 MAX_WORDPIECE_LENGTH = 100
 UNKNOWN_BITS = 24
@@ -149,6 +153,7 @@ def _find_rows(
     ends: NDArray[np.int64],
     hashes: Hashes,
     word_offsets: NDArray[np.int64],
+    word_table: Hashes,
     table: Hashes,
     n_rows: int,
     has_pieces: bool,
@@ -156,7 +161,7 @@ def _find_rows(
     # A loop of its own lets the processor overlap these scattered reads.
     rows = np.empty(len(hashes), dtype=np.int32)
     for word in range(len(hashes)):
-        rows[word] = find(table, hashes[word])
+        rows[word] = find(word_table, hashes[word])
 
     ids = np.empty(len(codes), dtype=np.int32)
     offsets = np.empty(len(word_offsets), dtype=np.int64)
@@ -185,12 +190,12 @@ def _find_rows(
 
 @kernel
 def _split_and_find(
-    codes: Codes, n_texts: int, table: Hashes, n_rows: int, has_pieces: bool
+    codes: Codes, n_texts: int, word_table: Hashes, table: Hashes, n_rows: int, has_pieces: bool
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     # One call: handing the words to Python and back takes longer than finding them in a sentence.
     joining = JOIN_NOTHING if has_pieces else JOIN_COMPOUNDS
     starts, ends, hashes, offsets = find_words(codes, n_texts, np.int64(joining))  # type: ignore[arg-type]
-    return _find_rows(codes, starts, ends, hashes, offsets, table, n_rows, has_pieces)
+    return _find_rows(codes, starts, ends, hashes, offsets, word_table, table, n_rows, has_pieces)
 
 
 def _script(token: str) -> str:
@@ -212,6 +217,16 @@ def _rows_in_lacking_scripts(words: list[str]) -> list[int]:
     return [row for row, script in scripts.items() if n_words[script] < enough]
 
 
+def _with_number_words(hashes: Hashes, rows: NDArray[np.int64]) -> Hashes:
+    """Index `rows`, and lead each number word to the row of its digits, if they have one."""
+    words = hash_words(list(DIGITS_OF_WORD), strip_accents=False)
+    digits = hash_words(list(DIGITS_OF_WORD.values()), strip_accents=False)
+    word_of_digits = dict(zip(digits.tolist(), words.tolist(), strict=True))
+    digit_rows = rows[np.isin(hashes[rows], digits)]
+    keys = np.array([word_of_digits[key] for key in hashes[digit_rows].tolist()], np.uint64)
+    return index_rows(np.concatenate([keys, hashes[rows]]), np.concatenate([digit_rows, rows]))
+
+
 def _offsets(lengths: ArrayLike) -> NDArray[np.int64]:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
@@ -222,7 +237,8 @@ class CompiledLookup:
     def __init__(self, joined_words: str, n_rows: int, scheme: str) -> None:
         self._n_rows = n_rows
         self._has_pieces = scheme != WORDS
-        self._strip_accents = scheme == WORDPIECE
+        self._strip_accents = scheme in ACCENT_STRIPPING_SCHEMES
+        self._respells = scheme == EVERYDAY_WORDPIECE
         codes = fold_joined(joined_words, strip_accents=self._strip_accents)
         hashes = hash_whole(codes, n_rows)
         # Of the entries that fold alike, one that is already folded wins: "apple" over "Apple".
@@ -232,10 +248,16 @@ class CompiledLookup:
         if self._has_pieces:
             lacking = _rows_in_lacking_scripts(joined_words.split("\0"))
             rows = rows[~np.isin(rows, lacking)]
-        self._table = build_table(hashes, rows)
+        self._table = self._word_table = index_rows(hashes[rows], rows)
+        if self._respells:
+            # Only whole words are numbers: "ten" is "10", but "tenuous" does not start with it.
+            self._word_table = _with_number_words(hashes, rows)
 
     def _split(self, codes: Codes, n_texts: int) -> Tokens:
-        return Tokens(*_split_and_find(codes, n_texts, self._table, self._n_rows, self._has_pieces))
+        if self._respells:
+            codes = respell(codes, self._table)
+        tables = self._word_table, self._table
+        return Tokens(*_split_and_find(codes, n_texts, *tables, self._n_rows, self._has_pieces))
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         return self._split(fold(texts, strip_accents=self._strip_accents), len(texts))
@@ -250,7 +272,7 @@ class CompiledLookup:
         codes = fold(words, strip_accents=False)
         offsets = _offsets([len(text) for text in texts])
         whole = whole_words(codes, hash_whole(codes, len(words)), offsets)
-        return Tokens(*_find_rows(*whole, self._table, self._n_rows, False))
+        return Tokens(*_find_rows(*whole, self._table, self._table, self._n_rows, False))
 
 
 class HuggingFaceLookup:
@@ -293,7 +315,7 @@ class HuggingFaceLookup:
 
 def make_lookup(joined_words: str, n_rows: int, scheme: str) -> Lookup:
     """Build the tokeniser for a scheme's name or a `tokenizers` definition."""
-    if scheme in (WORDS, WORDPIECE, ACCENTED_WORDPIECE):
+    if scheme in COMPILED_SCHEMES:
         return CompiledLookup(joined_words, n_rows, scheme)
     return HuggingFaceLookup(scheme, n_rows)
 

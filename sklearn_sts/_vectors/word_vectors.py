@@ -14,7 +14,7 @@ from sklearn_sts._core.persistence import FORMAT_VERSION, check_format_version
 from sklearn_sts._core.validation import check_choice
 from sklearn_sts._vectors import sources
 from sklearn_sts._vectors.arrays import VectorArrays, make_table
-from sklearn_sts._vectors.lookup import ACCENTED_WORDPIECE, WORDPIECE, WORDS, Lookup, make_lookup
+from sklearn_sts._vectors.lookup import COMPILED_SCHEMES, WORDS, Lookup, make_lookup
 from sklearn_sts._vectors.pooling import UNKNOWN_SLOTS, Floats, Pooler
 
 _ROWS_TO_SAMPLE = 1000
@@ -41,10 +41,17 @@ class WordVectors:
         The vectors. They are copied as float32.
     counts : array-like of shape (n_words,), default=None
         How often each entry occurs in typical text: the table's default for SIF weights.
-    tokenization : {"words", "wordpiece", "accented-wordpiece"}, default="words"
-        How text maps to entries. With "wordpiece", as in uncased BERT, accents are dropped
-        and other words split into pieces, of which all but the first start with "##".
-        "accented-wordpiece" keeps accents.
+    tokenization : str, default="words"
+        How text maps to entries:
+
+        - "words" looks up whole words.
+        - "wordpiece" splits other words into pieces, of which all but the first start with
+          "##", as BERT does. Latin accents are dropped, except from words of one syllable
+          or up to three letters: "café" is "cafe", but "año" is not "ano".
+        - "accented-wordpiece" does the same, and keeps all accents.
+        - "everyday-wordpiece" is "wordpiece" that also reads "1,000" as "1000". Where the
+          table has the entry, it reads "two" as "2" (but "one" as a word), "Wi-Fi" as
+          "wifi", and an emoji of several characters as one word.
 
     Attributes
     ----------
@@ -73,7 +80,7 @@ class WordVectors:
         counts: ArrayLike | None = None,
         tokenization: str = WORDS,
     ) -> None:
-        check_choice(tokenization, "tokenization", [WORDS, WORDPIECE, ACCENTED_WORDPIECE])
+        check_choice(tokenization, "tokenization", COMPILED_SCHEMES)
         self._adopt(make_table(words, np.array(matrix, dtype=np.float32), counts, tokenization))
 
     def _adopt(self, table: VectorArrays) -> Self:

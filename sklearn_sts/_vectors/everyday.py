@@ -1,0 +1,99 @@
+"""Respelling folded text, so that the usual ways of typing a word reach one entry."""
+
+import numpy as np
+
+from sklearn_sts._core.jit import kernel, subroutine
+from sklearn_sts._text.folding import DIGIT, POINT_MASK, PUNCTUATION, SPACE, SYMBOL, Codes
+from sklearn_sts._text.hashing import SEED, Hashes, extend, find
+from sklearn_sts._text.lexicon import NUMBER_WORDS
+
+# "one" stays a word, since it is as often a pronoun: "no one", "the red one".
+DIGITS_OF_WORD = {word: str(value) for word, value in NUMBER_WORDS.items() if word != "one"}
+
+_COMMA, _HYPHEN, _PERIOD = (PUNCTUATION | ord(character) for character in ",-.")
+_BLANK = SPACE | ord(" ")
+# A family of four, or the flag of Wales, is no longer than this.
+_MAX_EMOJI_LENGTH = 7
+
+
+@subroutine
+def _is_digit(code: int) -> bool:
+    return DIGIT <= code < SYMBOL
+
+
+@subroutine
+def _groups_thousands(codes: Codes, comma: int) -> bool:
+    """Tell whether a comma has one to three digits before it and exactly three after it."""
+    first, last = comma, comma
+    while first > 0 and _is_digit(codes[first - 1]):
+        first -= 1
+    while _is_digit(codes[last + 1]):
+        last += 1
+    ends_a_decimal = first > 1 and codes[first - 1] == _PERIOD and _is_digit(codes[first - 2])
+    return 1 <= comma - first <= 3 and last - comma == 3 and not ends_a_decimal
+
+
+@subroutine
+def _hyphenated_word(codes: Codes, hyphen: int, table: Hashes) -> tuple[int, bool]:
+    """Given a word's first hyphen, return its end and whether it is an entry when joined."""
+    position = hyphen
+    while position > 0 and codes[position - 1] < SYMBOL:
+        position -= 1
+    if position == hyphen or codes[hyphen + 1] >= SYMBOL:
+        return hyphen + 1, False
+    state, is_range = SEED, False
+    while codes[position] < SYMBOL or (codes[position] == _HYPHEN and codes[position + 1] < SYMBOL):
+        if codes[position] != _HYPHEN:
+            state = extend(state, codes[position])
+        elif _is_digit(codes[position - 1]) and _is_digit(codes[position + 1]):
+            is_range = True  # "1-2" is not "12".
+        position += 1
+    return position, not is_range and find(table, state) >= 0
+
+
+@subroutine
+def _is_emoji(code: int) -> bool:
+    point = code & POINT_MASK
+    return code < PUNCTUATION and (0x2190 <= point < 0x2C00 or 0x1F000 <= point < 0x1FB00)
+
+
+@subroutine
+def _emoji_length(codes: Codes, start: int, table: Hashes) -> int:
+    """Return the length of the longest entry among the emoji from `start` on, or 0."""
+    state, longest = SEED, 0
+    for length in range(1, _MAX_EMOJI_LENGTH + 1):
+        if not _is_emoji(codes[start + length - 1]):
+            break
+        state = extend(state, codes[start + length - 1])
+        if find(table, state) >= 0:
+            longest = length
+    return longest
+
+
+@kernel
+def respell(codes: Codes, table: Hashes) -> Codes:
+    """Drop the comma of "1,000" and the hyphen of "wi-fi", and make each known emoji a word."""
+    out = np.empty(3 * len(codes), dtype=np.uint32)  # An emoji gains a space on each side.
+    position = size = hyphenated_end = 0
+    drops_hyphens = False
+    while position < len(codes):
+        code = codes[position]
+        keep = True
+        if code == _COMMA:
+            keep = not _groups_thousands(codes, position)
+        elif code == _HYPHEN:
+            if position >= hyphenated_end:
+                hyphenated_end, drops_hyphens = _hyphenated_word(codes, position, table)
+            keep = not drops_hyphens
+        elif _is_emoji(code) and _emoji_length(codes, position, table) > 0:
+            length = _emoji_length(codes, position, table)
+            out[size] = out[size + length + 1] = _BLANK
+            for part in range(length):
+                out[size + 1 + part] = codes[position + part] & POINT_MASK  # Now a letter.
+            size += length + 2
+            position += length
+            continue
+        out[size] = code
+        size += keep
+        position += 1
+    return out[:size]
