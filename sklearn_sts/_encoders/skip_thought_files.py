@@ -76,7 +76,7 @@ def read_tables(
     for part in parts:
         path = Path(folder).expanduser() / f"{part[0]}table.npy"
         convert = functools.partial(_read_table, path, allow_pickle)
-        table = WordVectors._of(
+        table = WordVectors.from_arrays(
             convert_once(FileVersion.of(path), convert, VectorArrays.save, VectorArrays.open)
         )
         if table.n_features != n_inputs or UNKNOWN_WORD not in table.words:

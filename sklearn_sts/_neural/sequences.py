@@ -28,9 +28,9 @@ class Sequences(NamedTuple):
 
     @classmethod
     def from_texts(cls, texts: list[str], table: WordVectors, weights: Floats) -> "Sequences":
-        tokens = table._lookup.tokenize(texts)
+        tokens = table.lookup.tokenize(texts)
         used, ids = np.unique(tokens.ids, return_inverse=True)
-        return cls.of(table._pooler(weights).each(used), ids, tokens.offsets)
+        return cls.of(table.pooler(weights).each(used), ids, tokens.offsets)
 
     @classmethod
     def from_rows(
@@ -61,7 +61,7 @@ class Sequences(NamedTuple):
 
 def input_weights(table: WordVectors) -> Floats:
     """Return SIF weights, scaled so that a rare word's values are about 1 in size."""
-    return default_weights(table) / np.float32(table._typical_value or 1)
+    return default_weights(table) / np.float32(table.typical_value or 1)
 
 
 def _cut_sorted(
