@@ -128,13 +128,3 @@ def test_memory_mapped_vectors_are_not_copied(tmp_path, rng):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < vectors.nbytes / 2
-
-
-def test_predicted_vector_equals_a_pytorch_lstm(rng):
-    model, torch = small(standardize=False, max_epochs=1), need("torch")
-    vectors = rng.standard_normal((40, 5, 6), dtype=np.float32)
-    weights = {name: torch.tensor(value) for name, value in model.fit(vectors).weights_.items()}
-    lstm = torch.nn.LSTM(6, 24, batch_first=True)
-    lstm.load_state_dict({name: weights[f"reader.cell.{name}"] for name in lstm.state_dict()})
-    expected = lstm(torch.tensor(vectors[:, :4]))[0][:, -1] @ weights["projection.weight"]
-    np.testing.assert_allclose(model.predict_next(vectors), expected.detach(), atol=1e-5)
