@@ -1,6 +1,9 @@
+import contextlib
+import os
+
 import numpy as np
 import pytest
-from conftest import need
+from conftest import need, run_python
 from samples import scored_pairs, stories, toy_vectors
 from scipy.special import expit
 from sklearn.base import clone
@@ -102,6 +105,57 @@ def test_model_from_another_device_runs_on_the_cpu():
     model = cnn(max_epochs=1).fit(PAIRS, SCORES)
     moved = clone(model).fit(PAIRS, SCORES).set_params(device="cuda:63")
     np.testing.assert_array_equal(moved.predict(NEW_PAIRS), model.predict(NEW_PAIRS))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+def test_forked_child_predicts_and_trains():
+    code = """
+        import multiprocessing, threading, numpy as np, torch
+        from sklearn_sts import RNNClozeClassifier
+        from sklearn_sts._neural.training import seeded
+
+        torch.set_num_threads(2)
+        items = np.random.default_rng(0).normal(size=(500, 6, 64))
+        model = RNNClozeClassifier(hidden_size=64, max_epochs=1, precision="float32")
+        expected = model.fit(items[:, :5]).predict_proba(items)
+
+        def train_for_ever():
+            with seeded(0):
+                started.set()
+                threading.Event().wait()
+
+        def in_child():
+            return model.predict_proba(items), model.fit(items[:, :5]).predict_proba(items)
+
+        started = threading.Event()
+        threading.Thread(target=train_for_ever, daemon=True).start()
+        started.wait()
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            for result in pool.apply_async(in_child).get(timeout=120):
+                np.testing.assert_allclose(result, expected, atol=1e-3)
+        assert torch.get_num_threads() == 2
+    """
+    run_python(code)
+
+
+@pytest.mark.parametrize(("device", "expected"), [("cpu", []), ("auto", [("mps", 0)])])
+def test_seeding_on_a_simulated_apple_gpu(torch, monkeypatch, device, expected):
+    from sklearn_sts._core.devices import usable_device
+    from sklearn_sts._neural.training import seeded
+
+    saved = []
+
+    @contextlib.contextmanager
+    def fork_rng_of_version_2_6(devices, device_type="cuda"):
+        saved.extend((device_type, index) for index in devices)
+        yield
+
+    monkeypatch.setattr(torch.accelerator, "is_available", lambda: True)
+    monkeypatch.setattr(torch.accelerator, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda: torch.device("mps"))
+    monkeypatch.setattr(torch.random, "fork_rng", fork_rng_of_version_2_6)
+    with seeded(0, usable_device(device)):
+        assert saved == expected
 
 
 def test_recurrent_encoders_learn():

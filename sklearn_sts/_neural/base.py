@@ -88,7 +88,7 @@ class NeuralEstimator(Estimator, ABC):
         if self.patience is not None:
             check_scalar(self.patience, "patience", Integral, min_val=1)
         check_choice(self.precision, "precision", ["auto", "float32", "bfloat16"])
-        if usable_device(self.device) != str(self.device):
+        if str(self.device) not in (usable_device(self.device), "auto"):
             raise ValueError(f"device={self.device!r} is not available on this machine.")
         return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
 
@@ -135,7 +135,8 @@ class NeuralEstimator(Estimator, ABC):
                 load_best=True,
             )
             chosen.append(stopping)
-        is_fast = self.precision == "auto" and training.has_fast_bfloat16(str(self.device))
+        device = usable_device(self.device)
+        is_fast = self.precision == "auto" and training.has_fast_bfloat16(device)
         net = training.Net(
             self._restore_network if hasattr(self, "weights_") else self._make_network,
             criterion,
@@ -143,13 +144,13 @@ class NeuralEstimator(Estimator, ABC):
             max_epochs=self.max_epochs,
             train_split=split,
             callbacks=chosen,
-            device=self.device,
+            device=device,
             verbose=0,
             bfloat16=is_fast or self.precision == "bfloat16",
             classifies=classifies,
             **_optimizer_options(self.optimizer),
         )
-        with training.seeded(int(rng.integers(2**31))):
+        with training.seeded(int(rng.integers(2**31)), device):
             net.initialize().train_to_end(
                 training.Batches(len(train.rows), lambda: train.make_batches(train.rows, rng))
             )

@@ -1,6 +1,7 @@
 """The skorch net that trains every network."""
 
 import contextlib
+import os
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -15,14 +16,30 @@ from sklearn_sts._core.progress import progress_bar
 Batch = tuple[dict[str, NDArray[Any]], NDArray[Any]]
 
 # PyTorch has one generator per process, so threads must take turns with it.
-_GENERATOR_LOCK = threading.RLock()
+_generator_lock = threading.RLock()
+
+
+def _renew_lock() -> None:
+    """Free the lock in a forked child, which lacks the thread that may be holding it."""
+    global _generator_lock
+    _generator_lock = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_lock)
 
 
 @contextlib.contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Seed PyTorch inside the block, and leave its generators as they were."""
-    with _GENERATOR_LOCK, torch.random.fork_rng(devices=range(torch.accelerator.device_count())):
-        torch.manual_seed(seed)
+def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
+    """Seed the CPU and `device` inside the block, and leave their generators as they were."""
+    kind = torch.device(device).type
+    accelerators = [] if kind == "cpu" else range(torch.accelerator.device_count())
+    # Without device_type, older versions of PyTorch take every accelerator for a CUDA one.
+    with _generator_lock, torch.random.fork_rng(accelerators, device_type=kind):
+        if accelerators:
+            torch.manual_seed(seed)
+        else:
+            torch.default_generator.manual_seed(seed)
         yield
 
 
