@@ -217,6 +217,25 @@ def test_published_infersent_layout_equals_numpy(torch, tmp_path, rng, name, pre
     np.testing.assert_allclose(vectors[0], np.concatenate([forward, backward]), atol=1e-5)
 
 
+def test_published_infersent_counts_every_known_word(torch, tmp_path, rng):
+    need("nltk")
+    lstm = torch.nn.LSTM(6, 16, bidirectional=True)
+    state = {f"enc_lstm.{name}": value for name, value in lstm.state_dict().items()}
+    torch.save(state, tmp_path / "infersent1.pkl")
+    words = ["paris", "runs", "the", "dog", ".", "Mr.", "mr", "London"]
+    table = WordVectors(words, rng.normal(size=(len(words), 6)))
+    encoder = InferSentEncoder(tmp_path / "infersent1.pkl", table).fit(["runs"])
+    for written, known, without in [
+        ("Paris runs", "paris runs", "runs"),
+        ("london runs", "London runs", "runs"),
+        ("The dog runs. The dog runs.", "the dog runs . the dog runs .", "the dog the dog runs ."),
+        ("Mr. dog-runs", "Mr. dog runs", "mr . dog runs"),
+    ]:
+        vectors = encoder.transform([written, known, without])
+        np.testing.assert_allclose(vectors[0], vectors[1], atol=1e-6)
+        assert np.abs(vectors[0] - vectors[2]).max() > 1e-3
+
+
 def test_pickled_module_is_refused(torch, tmp_path):
     torch.save(torch.nn.LSTM(2, 2), tmp_path / "infersent.allnli.pickle")
     with pytest.raises(ValueError, match="would run code"):
@@ -275,3 +294,5 @@ def test_published_skip_thought_layout_equals_numpy(tmp_path, rng):
         np.testing.assert_allclose(
             encoder.fit_transform(["The cat sleeps.", "the cat " * 9])[0], expected, atol=1e-5
         )
+    written, known = encoder.transform(["The CAT. The cat.", "The cat . The cat ."])
+    np.testing.assert_allclose(written, known, atol=1e-6)

@@ -183,17 +183,16 @@ class InferSentEncoder(RecurrentEncoder):
         self.layout_ = {"n_inputs": n_inputs, "hidden_size": n_gates // 4, "n_classes": 0}
 
     def _published_sequences(self, texts: list[str]) -> Sequences:
-        start, end = _BOUNDARIES[self.version_]
+        # Like the authors' code, this passes over a boundary mark that the vectors lack.
+        start, end = (
+            [self._exact_rows[mark]] if mark in self._exact_rows else []
+            for mark in _BOUNDARIES[self.version_]
+        )
         rows = []
         for text in texts:
             tokens = treebank_tokens(text)
             if self.version_ == 2:
                 tokens = " ".join(tokens).replace(" n't ", "n 't ").split()
-            rows.append(
-                [
-                    self._exact_rows[word]
-                    for word in [start, *tokens, end]
-                    if word in self._exact_rows
-                ]
-            )
+            words = [row for token in tokens for row in self._rows_of(token)]
+            rows.append(start + words + end)
         return Sequences.from_rows(rows, [self.vectors_.matrix])

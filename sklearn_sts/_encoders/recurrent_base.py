@@ -40,6 +40,16 @@ class RecurrentEncoder(Encoder, NeuralEstimator):
     def _exact_rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.vectors_.words)}
 
+    def _rows_of(self, token: str) -> list[int]:
+        """Find a token as it is spelled or, failing that, the known words that it is made of."""
+        if token in self._exact_rows:
+            return [self._exact_rows[token]]
+        # Only a text's last full stop has been split off. The table holds abbreviations whole.
+        if (word := token.rstrip(".")) and word != token:
+            return self._rows_of(word) + self._rows_of(token[len(word) :])
+        # Some tables, such as those from spaCy, keep one case of each word.
+        return [self._exact_rows[entry] for entry in self.vectors_.tokenize(token) if entry]
+
     def _use_own_vectors(self) -> None:
         self.vectors_ = WordVectors.load(self.vectors)
         self.input_weights_ = input_weights(self.vectors_)

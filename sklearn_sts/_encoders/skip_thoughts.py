@@ -155,9 +155,9 @@ class SkipThoughtEncoder(RecurrentEncoder):
         self.layout_["n_output_words"] = 0
 
     def _published_sequences(self, texts: list[str]) -> Sequences:
-        unknown = self._exact_rows[UNKNOWN_WORD]
+        unknown = [self._exact_rows[UNKNOWN_WORD]]
         rows = [
-            [self._exact_rows.get(word, unknown) for word in treebank_tokens(text)]
+            [row for token in treebank_tokens(text) for row in self._rows_of(token) or unknown]
             for text in texts
         ]
         return Sequences.from_rows(rows, [table.matrix for table in self.tables_])
