@@ -101,6 +101,15 @@ def test_stacking_sees_out_of_fold_predictions(rng):
     assert r2_score(noise, model.transform(pairs)) > 0.5
 
 
+def test_cnn_refuses_a_huge_text_by_row():
+    model = cnn(max_epochs=0).fit(PAIRS, SCORES)
+    assert np.isfinite(model.predict([("cat " * 20_000, "dog")])).all()
+    huge = [("cat", "dog"), ("cat", "dog " * 1_000_000)]
+    for use in (model.predict, lambda X: cnn().fit(X, [0, 1]), lambda X: model.embed(X[1])):
+        with pytest.raises(ValueError, match=r"row 1 has 4,000,000 characters.*200,000"):
+            use(huge)
+
+
 def test_model_from_another_device_runs_on_the_cpu():
     model = cnn(max_epochs=1).fit(PAIRS, SCORES)
     moved = clone(model).fit(PAIRS, SCORES).set_params(device="cuda:63")

@@ -2,7 +2,7 @@
 
 import functools
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -14,7 +14,8 @@ from sklearn_sts._cloze.base import ClozeClassifier, check_answers, row_blocks
 from sklearn_sts._cloze.negatives import CONTEXT, draw_negatives, with_other_ending
 from sklearn_sts._core.groups import check_finite_rows
 from sklearn_sts._core.validation import check_choice
-from sklearn_sts._neural.base import Examples, NeuralEstimator, Rows
+from sklearn_sts._neural.base import NeuralEstimator
+from sklearn_sts._neural.batches import Batch, Examples, Rows
 from sklearn_sts._vectors.pooling import Floats
 
 _TINY = np.float32(1e-12)
@@ -93,9 +94,8 @@ class _NeuralCloze(ClozeClassifier, NeuralEstimator):
         else:
             train, valid = self._hold_out(train, rng)
         margin = self.margin if self.loss == "margin" else None
-        criterion = functools.partial(
-            RankingLoss, margin, self.regression_weight * (answers is None)
-        )
+        regression_weight = self.regression_weight if answers is None else 0
+        criterion = functools.partial(RankingLoss, margin, regression_weight)
         self._train(train, valid, criterion, rng, classifies=True)
         sample = stories[:_ROWS_FOR_TEMPERATURE]
         endings = with_other_ending(sample) if answers is None else sample[:, CONTEXT:]
@@ -124,28 +124,22 @@ class _NeuralCloze(ClozeClassifier, NeuralEstimator):
         return np.asarray(scaled)
 
     def _examples(self, stories: NDArray[Any], answers: NDArray[np.int64] | None) -> Examples:
-        def make_batches(rows: Rows, rng: np.random.Generator | None) -> Iterator[Any]:
-            rows = rows if rng is None else rng.permutation(rows)
-            for start in range(0, len(rows), self.batch_size):
-                batch = rows[start : start + self.batch_size]
-                vectors = self._standardized(stories[batch])
-                inputs: dict[str, Any] = {
-                    "context": vectors[:, :CONTEXT],
-                    "endings": vectors[:, CONTEXT:],
-                }
-                if answers is not None:
-                    yield inputs, answers[batch]
-                    continue
-                if rng is None:
-                    inputs["endings"] = with_other_ending(vectors)
-                elif self.loss == "margin":
-                    inputs["endings"] = draw_negatives(vectors, self.nt, rng)
-                else:
-                    inputs["endings"] = vectors[:, [CONTEXT, *range(min(max(self.nt, 0), CONTEXT))]]
-                    inputs["in_batch"] = batch
-                yield inputs, np.zeros(len(batch), dtype=np.int64)
+        def batch_of(rows: Rows, rng: np.random.Generator | None) -> Batch:
+            vectors = self._standardized(stories[rows])
+            inputs: dict[str, Any] = {"context": vectors[:, :CONTEXT]}
+            if answers is not None:
+                return {**inputs, "endings": vectors[:, CONTEXT:]}, answers[rows]
+            if rng is None:
+                inputs["endings"] = with_other_ending(vectors)
+            elif self.loss == "margin":
+                inputs["endings"] = draw_negatives(vectors, self.nt, rng)
+            else:
+                own_sentences = range(min(self.nt, CONTEXT))
+                inputs["endings"] = vectors[:, [CONTEXT, *own_sentences]]
+                inputs["in_batch"] = rows
+            return inputs, np.zeros(len(rows), dtype=np.int64)  # The true ending comes first.
 
-        return Examples(np.arange(len(stories)), make_batches)
+        return Examples(np.arange(len(stories)), batch_of)
 
     def _expected(self, context: NDArray[Any]) -> NDArray[np.float64]:
         return self._infer("next_vector", context=self._standardized(context)).astype(np.float64)

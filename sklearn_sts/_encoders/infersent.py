@@ -1,7 +1,7 @@
 """InferSent: a BiLSTM trained on entailment."""
 
 import pickle
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,8 @@ from sklearn_sts._core.extras import require
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import Texts, check_choice, check_labels
 from sklearn_sts._encoders.recurrent_base import RecurrentEncoder, treebank_tokens
-from sklearn_sts._neural.base import Examples, Rows
-from sklearn_sts._neural.sequences import Sequences, length_batches
+from sklearn_sts._neural.batches import Batch, Examples, Rows
+from sklearn_sts._neural.sequences import Sequences
 from sklearn_sts._vectors.word_vectors import WordVectors
 
 _BOUNDARIES = {1: ("<s>", "</s>"), 2: ("<p>", "</p>")}
@@ -150,30 +150,26 @@ class InferSentEncoder(RecurrentEncoder):
             "hidden_size": self.hidden_size,
             "n_classes": len(classes),
         }
-        sequences = self._sequences(texts.flat)
-        lengths = sequences.lengths().reshape(-1, 2).max(axis=1)
+        inputs = self._sequences(texts.flat).inputs(np.arange(len(texts.flat)).reshape(-1, 2))
 
-        def make_batches(rows: Rows, rng: np.random.Generator | None) -> Iterator[Any]:
-            for batch in length_batches(rows, lengths, self.batch_size, rng):
-                yield sequences.inputs(2 * batch[:, None] + [0, 1]), labels[batch]
+        def batch_of(rows: Rows, rng: np.random.Generator | None) -> Batch:
+            return inputs.of(rows), labels[rows]
 
-        train, valid = self._hold_out(Examples(np.arange(texts.n_rows), make_batches), rng)
+        examples = Examples(np.arange(texts.n_rows), batch_of, inputs.lengths)
+        train, valid = self._hold_out(examples, rng)
         self._train(train, valid, require("torch").nn.CrossEntropyLoss, rng, classifies=True)
         self.weights_ = {key: self.weights_[key] for key in _KEYS}
         self.layout_["n_classes"] = 0
 
     def _load(self, path: StrPath) -> None:
         self.weights_ = _read_weights(path)
-        named = [
-            number for number in _BOUNDARIES if f"infersent{number}" in Path(path).name.lower()
-        ]
-        version = self.version or next(iter(named), 0)
-        check_choice(version or None, "version", _BOUNDARIES)
-        self.version_, self.vectors_, self.input_weights_ = (
-            version,
-            WordVectors.load(self.vectors),
-            None,
-        )
+        version = self.version
+        if version is None:
+            name = Path(path).name.lower()
+            version = next((number for number in _BOUNDARIES if f"infersent{number}" in name), None)
+        check_choice(version, "version", _BOUNDARIES)
+        self.version_: Any = version
+        self.vectors_, self.input_weights_ = WordVectors.load(self.vectors), None
         n_gates, n_inputs = self.weights_[_KEYS[0]].shape
         if self.vectors_.n_features != n_inputs:
             raise ValueError(

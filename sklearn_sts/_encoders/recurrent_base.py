@@ -8,15 +8,11 @@ import numpy as np
 
 from sklearn_sts._core.batching import distinct
 from sklearn_sts._core.extras import require
-from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._encoders.base import Encoder
 from sklearn_sts._neural.base import NeuralEstimator
-from sklearn_sts._neural.sequences import Sequences, input_weights, length_batches
+from sklearn_sts._neural.sequences import Sequences, input_weights
 from sklearn_sts._vectors.pooling import Floats
 from sklearn_sts._vectors.word_vectors import WordVectors
-
-_TEXTS_PER_BATCH = 512
-_TEXTS_PER_BLOCK = 16_384
 
 
 def treebank_tokens(text: str) -> list[str]:
@@ -62,14 +58,5 @@ class RecurrentEncoder(Encoder, NeuralEstimator):
     def _encode(self, texts: list[str]) -> Floats:
         unique, inverse = distinct(texts)
         out = np.empty((len(unique), self.n_features_out_), dtype=np.float32)
-        with progress_bar("Encoding", total=len(unique), unit="text", show=self.verbose) as bar:
-            for start in range(0, len(unique), _TEXTS_PER_BLOCK):
-                sequences = self._sequences(unique[start : start + _TEXTS_PER_BLOCK])
-                lengths = sequences.lengths()
-                for batch in length_batches(
-                    np.arange(len(lengths)), lengths, _TEXTS_PER_BATCH, None
-                ):
-                    vectors = self._infer("embed", **sequences.inputs(batch))
-                    out[start + batch] = vectors * (lengths[batch, None] > 0)
-                    bar.update(len(batch))
+        self._infer_rows("embed", lambda block: self._sequences(unique[block]).inputs(), out)
         return out if len(unique) == len(texts) else out[inverse]

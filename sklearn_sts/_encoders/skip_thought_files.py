@@ -17,6 +17,20 @@ UNKNOWN_WORD = "UNK"
 _DIRECTIONS = {"uni": {"encoder": ""}, "bi": {"encoder": "", "encoder_r": "_reverse"}}
 
 
+def _gru_parameters(saved: Any, prefix: str) -> dict[str, NDArray[Any]]:
+    """Join the authors' arrays for the gates (W, U, b) and the new state (Wx, Ux, bx)."""
+    inputs, recurrent, bias = (
+        np.concatenate([saved[f"{prefix}_{name}"], saved[f"{prefix}_{name}x"]], axis=-1)
+        for name in ("W", "U", "b")
+    )
+    return {
+        "weight_ih": inputs.T,
+        "weight_hh": recurrent.T,
+        "bias_ih": bias,
+        "bias_hh": np.zeros_like(bias),
+    }
+
+
 def read_weights(
     folder: StrPath, parts: list[str]
 ) -> tuple[dict[str, NDArray[np.float32]], dict[str, int]]:
@@ -24,29 +38,19 @@ def read_weights(
     weights = {}
     for part in parts:
         path = Path(folder).expanduser() / f"{part}_skip.npz"
-        with np.load(path) as saved:
-            for prefix, suffix in _DIRECTIONS[part].items():
-                try:
-                    W, U, b = (
-                        np.concatenate(
-                            [saved[f"{prefix}_{name}"], saved[f"{prefix}_{name}x"]], axis=-1
-                        )
-                        for name in "WUb"
-                    )
-                except KeyError as error:
-                    raise ValueError(
-                        f"{path} does not hold skip-thought weights: {error}"
-                    ) from None
-                for name, value in {
-                    "weight_ih": W.T,
-                    "weight_hh": U.T,
-                    "bias_ih": b,
-                    "bias_hh": 0 * b,
-                }.items():
-                    weights[f"encoders.{part}.{name}_l0{suffix}"] = np.ascontiguousarray(
-                        value, np.float32
-                    )
-    return weights, {"n_inputs": len(W), "hidden_size": len(U) * len(_DIRECTIONS[parts[-1]])}
+        for prefix, suffix in _DIRECTIONS[part].items():
+            try:
+                with np.load(path) as saved:
+                    parameters = _gru_parameters(saved, prefix)
+            except KeyError as error:
+                raise ValueError(f"{path} does not hold skip-thought weights: {error}") from None
+            for name, value in parameters.items():
+                key = f"encoders.{part}.{name}_l0{suffix}"
+                weights[key] = np.ascontiguousarray(value, np.float32)
+    return weights, {
+        "n_inputs": parameters["weight_ih"].shape[1],
+        "hidden_size": parameters["weight_hh"].shape[1] * len(_DIRECTIONS[parts[-1]]),
+    }
 
 
 def _read_table(path: Path, allow_pickle: bool) -> VectorArrays:

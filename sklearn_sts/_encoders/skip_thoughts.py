@@ -1,6 +1,5 @@
 """Skip-thoughts: GRUs trained to predict the neighbouring sentences."""
 
-from collections.abc import Iterator
 from numbers import Integral
 from typing import Any
 
@@ -12,8 +11,8 @@ from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import Texts, check_choice
 from sklearn_sts._encoders.recurrent_base import RecurrentEncoder, treebank_tokens
 from sklearn_sts._encoders.skip_thought_files import UNKNOWN_WORD, read_tables, read_weights
-from sklearn_sts._neural.base import Examples, Rows
-from sklearn_sts._neural.sequences import Sequences, length_batches
+from sklearn_sts._neural.batches import Batch, Examples, Rows
+from sklearn_sts._neural.sequences import Sequences
 
 _PARTS = {"uni": ["uni"], "bi": ["bi"], "combine": ["uni", "bi"]}
 
@@ -138,16 +137,16 @@ class SkipThoughtEncoder(RecurrentEncoder):
             "parts": parts,
             "n_output_words": int(classes.max()) + 1,
         }
-        lengths = np.maximum(sequences.lengths()[:-1], sequences.lengths()[1:])
+        neighbours = np.arange(len(texts.flat) - 1)[:, None] + [0, 1]
+        inputs = sequences.inputs(neighbours)
 
-        def make_batches(rows: Rows, rng: np.random.Generator | None) -> Iterator[Any]:
-            for batch in length_batches(rows, lengths, self.batch_size, rng):
-                neighbours = batch[:, None] + [0, 1]
-                ids = sequences.padded_ids(neighbours)
-                is_target = (ids > 0) | (np.arange(ids.shape[2]) == 0)
-                yield sequences.inputs(neighbours), classes[ids[is_target]]
+        def batch_of(rows: Rows, rng: np.random.Generator | None) -> Batch:
+            ids = sequences.padded_ids(neighbours[rows])
+            # An empty sentence is read, and predicted, as one padding token.
+            is_target = (ids > 0) | (np.arange(ids.shape[2]) == 0)
+            return inputs.of(rows), classes[ids[is_target]]
 
-        train, valid = self._hold_out(Examples(has_next, make_batches), rng)
+        train, valid = self._hold_out(Examples(has_next, batch_of, inputs.lengths), rng)
         self._train(train, valid, require("torch").nn.CrossEntropyLoss, rng)
         self.weights_ = {
             key: value for key, value in self.weights_.items() if key.startswith("encoders.")

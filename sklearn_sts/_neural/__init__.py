@@ -1,1 +1,1 @@
-"""Networks and their training. Only `base` and `sequences` import without PyTorch."""
+"""Networks and their training. Only `base`, `batches` and `sequences` import without PyTorch."""

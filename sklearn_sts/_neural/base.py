@@ -3,32 +3,35 @@
 import copy
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state, check_scalar
 
+from sklearn_sts._core.batching import spans
 from sklearn_sts._core.devices import usable_device
 from sklearn_sts._core.estimator import Estimator
 from sklearn_sts._core.extras import require
+from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.validation import check_choice
+from sklearn_sts._neural.batches import (
+    MAX_TOKENS_PER_BATCH,
+    Batch,
+    Examples,
+    Inputs,
+    length_batches,
+)
 
-Rows = NDArray[np.intp]
-# Given row numbers, and a generator when training, it yields (inputs by name, targets).
-BatchMaker = Callable[[Rows, np.random.Generator | None], Iterator[Any]]
-
+# Fewer rows than this would choose the best epoch by chance.
 _MIN_VALIDATION_ROWS = 10
+# The usual bound for recurrent networks, whose gradients can explode.
 _MAX_GRADIENT_NORM = 5.0
-
-
-class Examples(NamedTuple):
-    """Some rows, and the way to turn them into batches."""
-
-    rows: Rows
-    make_batches: BatchMaker
+_ROWS_PER_INFERENCE_BATCH = 512
+# Rows are prepared and sorted by length this many at a time, so that memory stays bounded.
+_ROWS_PER_BLOCK = 16_384
 
 
 def _optimizer_options(name: str) -> dict[str, Any]:
@@ -52,6 +55,7 @@ def _optimizer_options(name: str) -> dict[str, Any]:
 class NeuralEstimator(Estimator, ABC):
     """Builds its net in `fit`, and keeps only NumPy weights, which load on any machine."""
 
+    _max_tokens_per_batch = MAX_TOKENS_PER_BATCH
     optimizer = "adam"
     learning_rate: float
     max_epochs: int
@@ -101,6 +105,13 @@ class NeuralEstimator(Estimator, ABC):
         rows = rng.permutation(examples.rows)
         return examples._replace(rows=rows[n_held:]), examples._replace(rows=np.sort(rows[:n_held]))
 
+    def _batches(self, examples: Examples, rng: np.random.Generator | None) -> Iterator[Batch]:
+        """Serve one epoch: shuffled for training, or in a fixed order without `rng`."""
+        for rows in length_batches(
+            examples.rows, examples.lengths, self.batch_size, rng, self._max_tokens_per_batch
+        ):
+            yield examples.batch_of(rows, rng)
+
     def _train(
         self,
         train: Examples,
@@ -109,8 +120,10 @@ class NeuralEstimator(Estimator, ABC):
         rng: np.random.Generator,
         *,
         classifies: bool = False,
+        network: Any = None,
+        own_callbacks: Sequence[Any] = (),
     ) -> None:
-        """Train, from `weights_` if there are any; set `weights_` and `history_`."""
+        """Train `network`, or else from `weights_` or from scratch; set `weights_`, `history_`."""
         from skorch import callbacks, helper
 
         from sklearn_sts._neural import training
@@ -119,12 +132,13 @@ class NeuralEstimator(Estimator, ABC):
             callbacks.GradientNormClipping(_MAX_GRADIENT_NORM),
             training.Progress(type(self).__name__, self.verbose),
             callbacks.PassthroughScoring("valid_accuracy", lower_is_better=False),
+            *own_callbacks,
             *copy.deepcopy(list(self.callbacks or [])),
         ]
         split = None
         if valid is not None and self.max_epochs:
             split = helper.predefined_split(
-                training.Batches(len(valid.rows), lambda: valid.make_batches(valid.rows, None))
+                training.Batches(len(valid.rows), lambda: self._batches(valid, None))
             )
             stopping = callbacks.EarlyStopping(
                 "valid_accuracy" if classifies else "valid_loss",
@@ -135,10 +149,12 @@ class NeuralEstimator(Estimator, ABC):
                 load_best=True,
             )
             chosen.append(stopping)
+        if network is None:
+            network = self._restore_network if hasattr(self, "weights_") else self._make_network
         device = usable_device(self.device)
         is_fast = self.precision == "auto" and training.has_fast_bfloat16(device)
         net = training.Net(
-            self._restore_network if hasattr(self, "weights_") else self._make_network,
+            network,
             criterion,
             lr=self.learning_rate,
             max_epochs=self.max_epochs,
@@ -152,7 +168,7 @@ class NeuralEstimator(Estimator, ABC):
         )
         with training.seeded(int(rng.integers(2**31)), device):
             net.initialize().train_to_end(
-                training.Batches(len(train.rows), lambda: train.make_batches(train.rows, rng))
+                training.Batches(len(train.rows), lambda: self._batches(train, rng))
             )
         self.weights_: dict[str, NDArray[np.float32]] = {
             name: tensor.cpu().numpy().copy() for name, tensor in net.module_.state_dict().items()
@@ -193,3 +209,22 @@ class NeuralEstimator(Estimator, ABC):
         }
         with torch.inference_mode():
             return np.asarray(getattr(network, method)(**tensors).float().cpu().numpy())
+
+    def _infer_rows(
+        self, method: str, prepare: Callable[[slice], Inputs], out: NDArray[Any]
+    ) -> NDArray[Any]:
+        """Fill `out` with a method's result for each row; `prepare` reads one block of rows."""
+        name = type(self).__name__
+        with progress_bar(name, total=len(out), unit="row", show=self.verbose) as bar:
+            for block in spans(0, len(out), _ROWS_PER_BLOCK):
+                inputs = prepare(block)
+                for rows in length_batches(
+                    np.arange(len(inputs.lengths)),
+                    inputs.lengths,
+                    _ROWS_PER_INFERENCE_BATCH,
+                    rng=None,
+                    max_tokens=self._max_tokens_per_batch,
+                ):
+                    out[block.start + rows] = self._infer(method, **inputs.of(rows))
+                    bar.update(len(rows))
+        return out

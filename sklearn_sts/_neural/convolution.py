@@ -31,12 +31,10 @@ class MaxConvolution(nn.Module):
                 next(taps)[:, shift : shift + n_windows] for shift in range(width)
             )
             # A text shorter than the filter still has its first window.
-            is_outside = torch.arange(n_windows, device=words.device) > (
-                lengths[:, None] - width
-            ).clamp(min=0)
-            pooled.append(
-                windows.masked_fill(is_outside[..., None], -math.inf).max(dim=1).values + bias
-            )
+            last_window = (lengths[:, None] - width).clamp(min=0)
+            is_outside = torch.arange(n_windows, device=words.device) > last_window
+            inside = windows.masked_fill(is_outside[..., None], -math.inf)
+            pooled.append(inside.max(dim=1).values + bias)
         return torch.cat(pooled, dim=1).relu()
 
 
@@ -54,10 +52,14 @@ class PairNetwork(nn.Module):
     ) -> None:
         super().__init__()
         self.architecture = architecture
-        is_stacked = architecture == "stacked"
-        self.convolution = MaxConvolution(n_inputs * (1 + is_stacked), widths, n_channels)
+        n_filters = len(widths) * n_channels
+        if architecture == "stacked":  # One pass reads both texts' words side by side.
+            n_inputs, n_pooled = 2 * n_inputs, n_filters
+        else:
+            n_pooled = 2 * n_filters
+        self.convolution = MaxConvolution(n_inputs, widths, n_channels)
         self.dropout = nn.Dropout(dropout)
-        self.head = nn.Linear(len(widths) * n_channels * (2 - is_stacked) + n_features, 1)
+        self.head = nn.Linear(n_pooled + n_features, 1)
 
     def embed(self, words: Tensor, lengths: Tensor) -> Tensor:
         return self.convolution(words, lengths)

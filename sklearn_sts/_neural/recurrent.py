@@ -14,6 +14,10 @@ def _pack(words: Tensor, lengths: Tensor) -> rnn.PackedSequence:
     )
 
 
+def _zero_if_empty(vectors: Tensor, lengths: Tensor) -> Tensor:
+    return vectors * (lengths[:, None] > 0)
+
+
 class InferSent(nn.Module):
     """A BiLSTM with max pooling, under the published parameter names, and an entailment head."""
 
@@ -27,7 +31,8 @@ class InferSent(nn.Module):
 
     def embed(self, words: Tensor, lengths: Tensor) -> Tensor:
         states, _ = self.enc_lstm(_pack(words, lengths))
-        return rnn.pad_packed_sequence(states, padding_value=-math.inf)[0].amax(dim=0)
+        padded, _ = rnn.pad_packed_sequence(states, padding_value=-math.inf)
+        return _zero_if_empty(padded.amax(dim=0), lengths)
 
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
         """Map pairs (n, 2, length, d) to class scores."""
@@ -48,7 +53,7 @@ class SkipThoughts(nn.Module):
             {
                 part: nn.GRU(
                     n_inputs,
-                    hidden_size // (1 + (part == "bi")),
+                    hidden_size // 2 if part == "bi" else hidden_size,
                     bidirectional=part == "bi",
                     batch_first=True,
                 )
@@ -65,19 +70,24 @@ class SkipThoughts(nn.Module):
         # The published encoders each have a table of their own; these lie side by side.
         n_inputs = next(iter(self.encoders.values())).input_size
         tables = words.split(n_inputs, dim=2)
-        return [
-            torch.cat(encoder(_pack(tables[index % len(tables)], lengths))[1].unbind(), dim=1)
-            for index, encoder in enumerate(self.encoders.values())
-        ]
+        if len(tables) == 1:
+            tables *= len(self.encoders)
+        states = []
+        for encoder, table in zip(self.encoders.values(), tables, strict=True):
+            _, by_direction = encoder(_pack(table, lengths))
+            states.append(torch.cat(by_direction.unbind(), dim=1))
+        return states
 
     def embed(self, words: Tensor, lengths: Tensor) -> Tensor:
         states = self._last_states(words, lengths)
-        return torch.cat([nn.functional.normalize(state.float(), dim=1) for state in states], dim=1)
+        units = [nn.functional.normalize(state.float(), dim=1) for state in states]
+        return _zero_if_empty(torch.cat(units, dim=1), lengths)
 
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
         """Given consecutive sentences (n, 2, length, d), score each one's words from the other."""
         words, lengths = words.flatten(0, 1), lengths.flatten()
         starts = self.start(torch.cat(self._last_states(words, lengths), dim=1)).tanh()
+        # The axes become: pair, sentence, neighbour to write (previous, next), state.
         starts = starts.reshape(-1, 2, 2, starts.shape[1] // 2)
         from_other = torch.stack([starts[:, 1, 0], starts[:, 0, 1]], dim=1).flatten(0, 1)
         previous_words = nn.functional.pad(words[:, :-1], (0, 0, 1, 0))

@@ -1,17 +1,15 @@
-"""Texts as padded sequences of word vectors, in batches that waste little on padding."""
+"""Texts as padded sequences of word vectors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sklearn_sts._neural.batches import Inputs
 from sklearn_sts._vectors.frequencies import default_weights
 from sklearn_sts._vectors.pooling import Floats
 from sklearn_sts._vectors.word_vectors import WordVectors
-
-_BATCHES_PER_POOL = 16
-_MAX_TOKENS_PER_BATCH = 16_384
 
 
 class Sequences(NamedTuple):
@@ -53,10 +51,18 @@ class Sequences(NamedTuple):
         places = np.where(steps < lengths[..., None], self.offsets[texts][..., None] + steps, -1)
         return np.asarray(self.ids[places])
 
-    def inputs(self, texts: NDArray[Any], min_length: int = 1) -> dict[str, NDArray[Any]]:
-        """Return what every network takes: zero-padded `words`, and their `lengths`."""
-        words = self.vectors.take(self.padded_ids(texts, min_length), axis=0)
-        return {"words": words, "lengths": self.lengths(texts)}
+    def inputs(self, texts: NDArray[np.intp] | None = None, min_length: int = 1) -> Inputs:
+        """Serve zero-padded `words` and their `lengths`.
+
+        `texts` gives the text of each row, or its k texts; by default, row t is text t.
+        """
+        chosen = np.arange(len(self.offsets) - 1) if texts is None else texts
+
+        def of(rows: NDArray[np.intp]) -> dict[str, NDArray[Any]]:
+            words = self.vectors.take(self.padded_ids(chosen[rows], min_length), axis=0)
+            return {"words": words, "lengths": self.lengths(chosen[rows])}
+
+        return Inputs(self.lengths(chosen).reshape(len(chosen), -1).max(axis=1), of)
 
 
 def input_weights(table: WordVectors) -> Floats:
@@ -64,30 +70,12 @@ def input_weights(table: WordVectors) -> Floats:
     return default_weights(table) / np.float32(table.typical_value or 1)
 
 
-def _cut_sorted(
-    rows: NDArray[np.intp], lengths: NDArray[np.int64], batch_size: int
-) -> Iterator[NDArray[np.intp]]:
-    rows = rows[np.argsort(-lengths[rows], kind="stable")]
-    start = 0
-    while start < len(rows):
-        size = min(batch_size, 1 + _MAX_TOKENS_PER_BATCH // max(lengths[rows[start]], 1))
-        yield rows[start : start + size]
-        start += size
-
-
-def length_batches(
-    rows: NDArray[np.intp],
-    lengths: NDArray[np.int64],
-    batch_size: int,
-    rng: np.random.Generator | None,
-) -> list[NDArray[np.intp]]:
-    """Batch rows of similar length, longest first; given `rng`, at random within that."""
-    if rng is None:
-        return list(_cut_sorted(rows, lengths, batch_size))
-    rows, pool = rng.permutation(rows), batch_size * _BATCHES_PER_POOL
-    batches = [
-        batch
-        for start in range(0, len(rows), pool)
-        for batch in _cut_sorted(rows[start : start + pool], lengths, batch_size)
-    ]
-    return [batches[index] for index in rng.permutation(len(batches))]
+def check_text_lengths(texts: list[str], width: int, max_characters: int) -> None:
+    """Refuse a text too long for a network, in rows of `width` texts."""
+    if max(map(len, texts), default=0) > max_characters:
+        index = next(index for index, text in enumerate(texts) if len(text) > max_characters)
+        raise ValueError(
+            f"The text {texts[index][:30]!r}... at row {index // width} has "
+            f"{len(texts[index]):,} characters, but this network reads at most "
+            f"{max_characters:,}. Split it, or use SIFTransformer, which reads any length."
+        )

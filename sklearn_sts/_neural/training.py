@@ -9,11 +9,9 @@ from typing import Any
 import numpy as np
 import skorch
 import torch
-from numpy.typing import NDArray
 
 from sklearn_sts._core.progress import progress_bar
-
-Batch = tuple[dict[str, NDArray[Any]], NDArray[Any]]
+from sklearn_sts._neural.batches import Batch
 
 # PyTorch has one generator per process, so threads must take turns with it.
 _generator_lock = threading.RLock()

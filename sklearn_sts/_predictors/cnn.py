@@ -1,6 +1,6 @@
 """A convolutional network from text pairs to scores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, Self
 
@@ -14,11 +14,13 @@ from sklearn_sts._core.estimator import PairEstimator, name_array
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.validation import check_choice, check_flat_texts, check_numbers, check_pairs
 from sklearn_sts._features.union import fit_parts, split_union, transform_parts
-from sklearn_sts._neural.base import Examples, NeuralEstimator, Rows
-from sklearn_sts._neural.sequences import Sequences, input_weights, length_batches
+from sklearn_sts._neural.base import NeuralEstimator
+from sklearn_sts._neural.batches import Batch, Examples, Inputs, Rows
+from sklearn_sts._neural.sequences import Sequences, check_text_lengths, input_weights
 from sklearn_sts._vectors.word_vectors import WordVectors
 
-_ROWS_PER_INFERENCE_BATCH = 512
+# About 35,000 words, for which one pair takes some 200 MB.
+_MAX_CHARACTERS = 200_000
 
 
 class CNNRegressor(RegressorMixin, TransformerMixin, NeuralEstimator, PairEstimator):
@@ -146,6 +148,7 @@ class CNNRegressor(RegressorMixin, TransformerMixin, NeuralEstimator, PairEstima
         check_scalar(self.n_channels, "n_channels", Integral, min_val=1)
         check_scalar(min(self.kernel_sizes, default=0), "each of kernel_sizes", Integral, min_val=1)
         texts = self._pairs_to_fit(X)
+        check_text_lengths(texts, 2, _MAX_CHARACTERS)
         scores = check_numbers(y, "y", len(texts) // 2)
         self.vectors_ = WordVectors.load(self.vectors)
         self.input_weights_ = input_weights(self.vectors_)
@@ -168,45 +171,54 @@ class CNNRegressor(RegressorMixin, TransformerMixin, NeuralEstimator, PairEstima
             "dropout": self.dropout,
         }
         targets = ((scores - self.score_scaling_[0]) / self.score_scaling_[1]).astype(np.float32)
-        batches = self._batcher(texts, columns)
+        inputs = self._inputs(texts, columns)
 
-        def make_batches(rows: Rows, rng: np.random.Generator | None) -> Iterator[Any]:
-            return (
-                (inputs, targets[batch]) for batch, inputs in batches(rows, self.batch_size, rng)
-            )
+        def batch_of(rows: Rows, rng: np.random.Generator | None) -> Batch:
+            return inputs.of(rows), targets[rows]
 
         nn = require("torch").nn
-        train, valid = self._hold_out(Examples(np.arange(len(scores)), make_batches), rng)
+        examples = Examples(np.arange(len(scores)), batch_of, inputs.lengths)
+        train, valid = self._hold_out(examples, rng)
         self._train(train, valid, nn.HuberLoss if self.loss == "huber" else nn.MSELoss, rng)
         return self
 
-    def _batcher(self, texts: list[str], columns: NDArray[np.float64]) -> Any:
+    def _word_inputs(self, texts: list[str], rows: Rows | None = None) -> Inputs:
         sequences = Sequences.from_texts(texts, self.vectors_, self.input_weights_)
-        lengths = sequences.lengths().reshape(-1, 2).max(axis=1)
-        features = ((columns - self.feature_scaling_[0]) / self.feature_scaling_[1]).astype(
-            np.float32
-        )
+        return sequences.inputs(rows, min_length=max(self.layout_["widths"]))
 
-        def batches(rows: Rows, size: int, rng: np.random.Generator | None) -> Iterator[Any]:
-            for batch in length_batches(rows, lengths, size, rng):
-                inputs = sequences.inputs(2 * batch[:, None] + [0, 1], max(self.layout_["widths"]))
-                yield batch, {**inputs, "features": features[batch]}
-
-        return batches
+    def _inputs(self, texts: list[str], columns: NDArray[np.float64]) -> Inputs:
+        words = self._word_inputs(texts, np.arange(len(texts)).reshape(-1, 2))
+        mean, spread = self.feature_scaling_
+        features = ((columns - mean) / spread).astype(np.float32)
+        return Inputs(words.lengths, lambda rows: {**words.of(rows), "features": features[rows]})
 
     def predict(self, X: Any) -> NDArray[np.float64]:
-        """Return the score of each pair, inside the range of the training scores."""
+        """Score text pairs.
+
+        Parameters
+        ----------
+        X : list, array or frame of str, of shape (n, 2)
+            The pairs.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            The scores, inside the range of the training scores.
+        """
         self._check_fitted("weights_")
         texts = check_pairs(X)
+        check_text_lengths(texts, 2, _MAX_CHARACTERS)
         scores = np.empty(len(texts) // 2)
         columns = (
             transform_parts(self.features_, texts) if self.features_ else np.empty((len(scores), 0))
         )
-        for batch, inputs in self._batcher(texts, columns)(
-            np.arange(len(scores)), _ROWS_PER_INFERENCE_BATCH, None
-        ):
-            scores[batch] = self._infer("forward", **inputs)
-        return np.clip(scores * self.score_scaling_[1] + self.score_scaling_[0], *self.score_range_)
+
+        def prepare(block: slice) -> Inputs:
+            return self._inputs(texts[2 * block.start : 2 * block.stop], columns[block])
+
+        self._infer_rows("forward", prepare, scores)
+        mean, spread = self.score_scaling_
+        return np.clip(scores * spread + mean, *self.score_range_)
 
     def embed(self, X: Any) -> NDArray[np.float32]:
         """Return the learned vectors of flat texts, one value per filter."""
@@ -215,14 +227,11 @@ class CNNRegressor(RegressorMixin, TransformerMixin, NeuralEstimator, PairEstima
             raise ValueError(
                 "architecture='stacked' reads both texts at once, so it has no sentence vectors."
             )
-        texts, widths = check_flat_texts(X, "X"), self.layout_["widths"]
-        sequences = Sequences.from_texts(texts, self.vectors_, self.input_weights_)
-        vectors = np.empty((len(texts), len(widths) * self.layout_["n_channels"]), dtype=np.float32)
-        for batch in length_batches(
-            np.arange(len(texts)), sequences.lengths(), _ROWS_PER_INFERENCE_BATCH, None
-        ):
-            vectors[batch] = self._infer("embed", **sequences.inputs(batch, max(widths)))
-        return vectors
+        texts = check_flat_texts(X, "X")
+        check_text_lengths(texts, 1, _MAX_CHARACTERS)
+        n_filters = len(self.layout_["widths"]) * self.layout_["n_channels"]
+        vectors = np.empty((len(texts), n_filters), dtype=np.float32)
+        return self._infer_rows("embed", lambda block: self._word_inputs(texts[block]), vectors)
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """Return the predictions as one column, of shape (n, 1)."""
