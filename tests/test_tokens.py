@@ -5,9 +5,10 @@ import unicodedata
 
 import numpy as np
 import pytest
+from conftest import need
 from hypothesis import given
 from hypothesis import strategies as st
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
 
 from sklearn_sts import PairCosine, SIFTransformer, WordVectors
 
@@ -163,3 +164,37 @@ def test_thousands_commas_go_as_a_pattern_says(everyday, text):
     plain = WordVectors.from_arrays(everyday.arrays._replace(scheme="wordpiece"))
     joined = re.sub(r"(?<!\d)(\d{1,3}),(?=\d{3}(?!\d))", join, text)
     assert everyday.tokenize(text) == plain.tokenize(joined)
+
+
+FOREIGN = [
+    "kadın kapıyı açtı",
+    "Die große Straße",
+    "A “fine” café",
+    "The Cat's 10 toys",
+    "バス 10²",
+]
+
+
+@pytest.mark.parametrize("kind", ["unigram", "bytes", "uncased BERT", "cased BERT"])
+def test_a_foreign_tokeniser_gets_the_text_as_typed(kind, tmp_path, rng):
+    options = {"vocab_size": 90, "special_tokens": ["[UNK]"], "show_progress": False}
+    if kind == "unigram":
+        tokenizer = Tokenizer(models.Unigram())
+        tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+        trainer = trainers.UnigramTrainer(unk_token="[UNK]", **options)
+    elif kind == "bytes":
+        tokenizer = Tokenizer(models.BPE(unk_token="[UNK]"))
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel()
+        trainer = trainers.BpeTrainer(**options)
+    else:
+        tokenizer = Tokenizer(models.WordPiece(unk_token="[UNK]"))
+        tokenizer.normalizer = normalizers.BertNormalizer(lowercase=kind == "uncased BERT")
+        tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        trainer = trainers.WordPieceTrainer(**options)
+    tokenizer.train_from_iterator(FOREIGN, trainer)
+    matrix = rng.normal(size=(tokenizer.get_vocab_size(), 8)).astype(np.float32)
+    model = need("model2vec").StaticModel(matrix, tokenizer, normalize=True)
+    model.save_pretrained(tmp_path)
+    encoder = SIFTransformer(tmp_path, n_components=0)
+    np.testing.assert_allclose(encoder.fit_transform(FOREIGN), model.encode(FOREIGN), atol=1e-5)
+    assert np.isfinite(encoder.transform(["half \ud83d", "\0", ""])).all()

@@ -19,6 +19,7 @@ from sklearn_sts._vectors.lookup import (
     MAX_WORDPIECE_LENGTH,
     WORDPIECE,
     WORDS,
+    closest_compiled_scheme,
 )
 from sklearn_sts._vectors.word_vectors import WordVectors
 
@@ -82,10 +83,10 @@ def choose_entries(
     if start is None:
         scheme = WORDPIECE if entries and "".join(entries).isascii() else ACCENTED_WORDPIECE
     else:
-        entries, scheme = (
-            [*start.words, *(word for word in entries if word not in start)],
-            start.arrays.scheme,
-        )
+        entries = [*start.words, *(word for word in entries if word not in start)]
+        scheme = start.arrays.scheme
+        if scheme not in COMPILED_SCHEMES:
+            scheme = closest_compiled_scheme(scheme) or scheme
         if scheme not in COMPILED_SCHEMES:
             if len(entries) > len(start):
                 raise ValueError(

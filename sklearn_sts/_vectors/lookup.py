@@ -23,7 +23,6 @@ from sklearn_sts._text.folding import (
     code_points,
     fold,
     fold_joined,
-    fold_strings,
     is_ideograph,
 )
 from sklearn_sts._text.hashing import (
@@ -70,7 +69,7 @@ class Lookup(Protocol):
         """Split raw texts into the table's tokens."""
 
     def tokenize_joined(self, joined: str, n_texts: int) -> Tokens:
-        """Do the same for texts that are each closed by a NUL character."""
+        """Do the same for folded texts that are each closed by a NUL character."""
 
     def resolve(self, texts: Sequence[Sequence[str]]) -> Tokens:
         """Look up words that another tokeniser has split."""
@@ -276,9 +275,9 @@ class CompiledLookup:
 
 
 class HuggingFaceLookup:
-    """Any other `tokenizers` model, such as BPE or Unigram, on folded text."""
+    """A `tokenizers` model, on text as it was typed: the model has its own normaliser."""
 
-    def __init__(self, definition: str, n_rows: int) -> None:
+    def __init__(self, definition: str, joined_words: str, n_rows: int) -> None:
         from tokenizers import Tokenizer
 
         self._tokenizer = Tokenizer.from_str(definition)
@@ -289,39 +288,74 @@ class HuggingFaceLookup:
         self._unknown = model.get(
             "unk_id", self._tokenizer.token_to_id(model.get("unk_token") or "")
         )
+        # On ASCII text, our own WordPiece equals uncased BERT's, and is many times as fast.
+        self._ascii_lookup = None
+        if closest_compiled_scheme(definition) is not None:
+            reachable = (
+                word if word.isascii() and word == word.lower() else ""
+                for word in joined_words.split("\0")
+            )
+            self._ascii_lookup = CompiledLookup("\0".join(reachable), n_rows, WORDPIECE)
 
-    def tokenize(self, texts: Sequence[str]) -> Tokens:
-        folded = fold_strings(texts)
-        encodings = self._tokenizer.encode_batch(folded, add_special_tokens=False)
+    def _encode(self, texts: Sequence[str]) -> Tokens:
+        texts = [text.encode(errors="replace").decode() for text in texts]  # No half emoji.
+        encodings = self._tokenizer.encode_batch(texts, add_special_tokens=False)
         rows = [encoding.ids for encoding in encodings]
         ids = np.fromiter(itertools.chain.from_iterable(rows), dtype=np.int32)
         offsets = _offsets([len(row) for row in rows])
         unknown = np.flatnonzero(ids == self._unknown)
         owners = np.searchsorted(offsets, unknown, side="right") - 1
         spellings = [
-            folded[text][slice(*encodings[text].token_to_chars(token - offsets[text]))].strip()
+            texts[text][slice(*encodings[text].token_to_chars(token - offsets[text]))].strip()
             for text, token in zip(owners, unknown, strict=True)
         ]
         hashes = hash_words(spellings, strip_accents=False)
         ids[unknown] = self._n_rows + (hashes >> np.uint64(64 - UNKNOWN_BITS)).astype(np.int32)
         return Tokens(ids, offsets)
 
+    def tokenize(self, texts: Sequence[str]) -> Tokens:
+        if self._ascii_lookup is None:
+            return self._encode(texts)
+        is_ascii = np.fromiter(map(str.isascii, texts), dtype=bool, count=len(texts))
+        if is_ascii.all():
+            return self._ascii_lookup.tokenize(texts)
+        return _interleave(
+            is_ascii,
+            self._ascii_lookup.tokenize(list(itertools.compress(texts, is_ascii))),
+            self._encode(list(itertools.compress(texts, ~is_ascii))),
+        )
+
     def tokenize_joined(self, joined: str, n_texts: int) -> Tokens:
-        return self.tokenize(joined.split("\0")[:n_texts])
+        return self.tokenize(unicodedata.normalize("NFC", joined).split("\0")[:n_texts])
 
     def resolve(self, texts: Sequence[Sequence[str]]) -> Tokens:
         return self.tokenize([" ".join(words) for words in texts])
+
+
+def _interleave(is_first: NDArray[np.bool_], first: Tokens, second: Tokens) -> Tokens:
+    """Put two sets of texts back in their order."""
+    lengths = np.empty(len(is_first), dtype=np.int64)
+    lengths[is_first], lengths[~is_first] = np.diff(first.offsets), np.diff(second.offsets)
+    from_first = np.repeat(is_first, lengths)
+    ids = np.empty(len(from_first), dtype=np.int32)
+    ids[from_first], ids[~from_first] = first.ids, second.ids
+    return Tokens(ids, _offsets(lengths))
 
 
 def make_lookup(joined_words: str, n_rows: int, scheme: str) -> Lookup:
     """Build the tokeniser for a scheme's name or a `tokenizers` definition."""
     if scheme in COMPILED_SCHEMES:
         return CompiledLookup(joined_words, n_rows, scheme)
-    return HuggingFaceLookup(scheme, n_rows)
+    return HuggingFaceLookup(scheme, joined_words, n_rows)
 
 
 def scheme_of(definition: str) -> str:
-    """Return the compiled scheme that equals a `tokenizers` definition, or the definition."""
+    """Return the scheme of a table that comes with a `tokenizers` definition."""
+    return definition
+
+
+def closest_compiled_scheme(definition: str) -> str | None:
+    """Return the scheme that equals a `tokenizers` definition on ASCII text, if there is one."""
     parts = json.loads(definition)
     model, normalizer = parts["model"], parts["normalizer"] or {}
     is_bert = (
@@ -329,11 +363,10 @@ def scheme_of(definition: str) -> str:
         and model["continuing_subword_prefix"] == CONTINUATION
         and model["max_input_chars_per_word"] == MAX_WORDPIECE_LENGTH
         and normalizer.get("type") == "BertNormalizer"
-        and normalizer["handle_chinese_chars"]
+        and normalizer["lowercase"]
         and (parts["pre_tokenizer"] or {}).get("type") == "BertPreTokenizer"
         and all(token["special"] for token in parts["added_tokens"])
     )
     if not is_bert:
-        return definition
-    strips = normalizer["lowercase" if normalizer["strip_accents"] is None else "strip_accents"]
-    return WORDPIECE if strips else ACCENTED_WORDPIECE
+        return None
+    return ACCENTED_WORDPIECE if normalizer["strip_accents"] is False else WORDPIECE
