@@ -9,19 +9,12 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sklearn_sts._core.persistence import FORMAT_VERSION, check_format_version
+from sklearn_sts._core.persistence import FORMAT_VERSION, PickledByPublicName, check_format_version
 from sklearn_sts._core.validation import check_not_empty, check_pairs
 
 
-class Estimator(BaseEstimator):
+class Estimator(BaseEstimator, metaclass=PickledByPublicName):
     """A text estimator whose `cached_property` values are run-time state, never saved."""
-
-    def __init_subclass__(cls, **kwargs: Any) -> None:
-        super().__init_subclass__(**kwargs)
-        import sklearn_sts
-
-        if cls.__module__.startswith("sklearn_sts._") and cls.__name__ in sklearn_sts.__all__:
-            cls.__module__ = "sklearn_sts"  # Pickles then survive a move of the private module.
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -68,7 +61,9 @@ class Estimator(BaseEstimator):
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Get the parameters, with those of default sub-estimators if `deep`."""
         params: dict[str, Any] = super().get_params(deep)
-        for name, default in self._defaults().items() if deep else ():
+        if not deep:
+            return params
+        for name, default in self._defaults().items():
             if params[name] is None:
                 params |= {f"{name}__{key}": value for key, value in default.get_params().items()}
         return params

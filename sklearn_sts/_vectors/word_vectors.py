@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sklearn_sts._core.paths import FileVersion, StrPath
-from sklearn_sts._core.persistence import FORMAT_VERSION, check_format_version
+from sklearn_sts._core.persistence import FORMAT_VERSION, PickledByPublicName, check_format_version
 from sklearn_sts._core.validation import check_choice
 from sklearn_sts._vectors import sources
 from sklearn_sts._vectors.arrays import VectorArrays, make_table
@@ -27,7 +27,7 @@ def _read_only(array: NDArray[Any]) -> NDArray[Any]:
     return view
 
 
-class WordVectors:
+class WordVectors(metaclass=PickledByPublicName):
     """An immutable table of word or subword vectors.
 
     Look-ups ignore letter case and the form in which accents are typed. Where entries
@@ -69,7 +69,6 @@ class WordVectors:
     256
     """
 
-    __module__ = "sklearn_sts"
     arrays: VectorArrays
 
     def __init__(
