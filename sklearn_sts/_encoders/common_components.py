@@ -12,6 +12,9 @@ _RANK_TOLERANCE = 1e-6
 _MIN_TEXTS = 50
 _MIN_MEAN_SHARE = 0.75
 _MIN_OTHER_DIRECTIONS = 10
+# Unrelated sentences have less than this share of their energy in their first direction.
+_SHARE_OF_ALIKE_TEXTS = 2 / 3
+_USIF_COMPONENTS = 5  # As in Ethayarajh (2018).
 
 
 class Moments(NamedTuple):
@@ -44,6 +47,18 @@ def _is_common(moments: Moments, energies: NDArray[np.float64], first: NDArray[n
     )
 
 
+def _leaves_enough(energies: NDArray[np.float64], rank: int, count: int) -> bool:
+    """Tell whether texts keep their meaning when their first `count` directions go.
+
+    What is left of a few alike texts is only how they differ, so it points opposite ways.
+    """
+    if count == 0 or count < rank == len(energies):
+        return True
+    are_alike = energies[:count].sum() > _SHARE_OF_ALIKE_TEXTS * energies.sum()
+    needed = min(_MIN_OTHER_DIRECTIONS, len(energies) // 3) if are_alike else 0
+    return rank - count >= max(needed, 2)
+
+
 def common_components(
     moments: Moments, n_components: int | str, *, usif: bool, strict: bool
 ) -> tuple[Floats, Floats]:
@@ -55,15 +70,14 @@ def common_components(
     energies, directions = energies[::-1], directions.T[::-1]
     rank = int(np.count_nonzero(energies > _RANK_TOLERANCE * energies[0]))
     if isinstance(n_components, str):
-        count = (
-            min(5 if usif else 1, rank - 1) if _is_common(moments, energies, directions[0]) else 0
-        )
-    elif n_components < rank:
+        wanted = _USIF_COMPONENTS if usif else 1
+        count = min(wanted, rank - 1) if _is_common(moments, energies, directions[0]) else 0
+    elif _leaves_enough(energies, rank, n_components):
         count = n_components
     elif strict:
         raise ValueError(
-            f"n_components={n_components} would leave nothing of these texts, which span "
-            f"{rank} directions. Fit on more texts, or use n_components='auto' or 0."
+            f"n_components={n_components} would leave too little of these texts, which span "
+            f"{rank} directions. Fit on more varied texts, or use n_components='auto' or 0."
         )
     else:
         count = 0
