@@ -66,7 +66,10 @@ def published_pipelines(vectors: str, weighted: bool) -> list[Pipeline]:
     )
     return [
         make_pipeline(
-            SIFTransformer(vectors, tokenizer=tokenizer, unknown="skip", **options), PairCosine()
+            SIFTransformer(
+                vectors, tokenizer=tokenizer, unknown="skip", normalize=False, **options
+            ),
+            PairCosine(),
         )
         for tokenizer in (paper_tokens, reproduction_tokens)
     ]

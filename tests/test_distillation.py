@@ -40,7 +40,8 @@ def test_another_script_gets_words_and_pieces():
         text.lower().translate({code: code + 975 for code in range(97, 123)}) for text in TEXTS
     ]
     vectors = distill_vectors(CountVectorizer(), corpus, n_epochs=1)
-    assert SIFTransformer(vectors).fit(corpus).coverage([corpus[0][::-1]]) == 1
+    assert SIFTransformer(vectors).fit(corpus).coverage(corpus) == 1
+    assert None not in vectors.tokenize(corpus[0][::-1])
 
 
 def test_triplets_move_positives_ahead_of_negatives():

@@ -1,4 +1,5 @@
 import multiprocessing
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
@@ -10,12 +11,15 @@ from conftest import need, need_data, run_python
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import TEXTS, scored_pairs, toy_vectors
+from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import get_scorer
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import normalize
 
 from sklearn_sts import PairCosine, SIFTransformer, SpacyTokenizer, WordVectors, datasets, metrics
+from sklearn_sts._core import threads
 from sklearn_sts._core.threads import available_threads
 
 WORDS = [f"w{number}" for number in range(200)]
@@ -40,9 +44,12 @@ def test_sif_equals_numpy(seed, a, n_components):
     weights = a / (a + COUNTS / COUNTS.sum())
     top = np.linalg.svd(means(rows, weights))[2][:n_components]
     expected = means(new_rows, weights) @ (np.eye(10) - top.T @ top)
-    encoder = SIFTransformer(TABLE, a=a, n_components=n_components)
+    encoder = SIFTransformer(TABLE, a=a, n_components=n_components, normalize=False)
     np.testing.assert_allclose(encoder.fit_transform(texts), encoder.transform(texts), atol=1e-6)
     np.testing.assert_allclose(encoder.transform(new_texts), expected, atol=1e-4)
+    encoder = SIFTransformer(TABLE, a=a, n_components=n_components)
+    np.testing.assert_allclose(encoder.fit_transform(texts), encoder.transform(texts), atol=1e-6)
+    np.testing.assert_allclose(encoder.transform(new_texts), normalize(expected), atol=1e-3)
 
 
 def test_usif_equals_numpy():
@@ -53,7 +60,7 @@ def test_usif_equals_numpy():
     _, values, top = np.linalg.svd(vectors)
     shares = values[:5] ** 2 / (values[:5] ** 2).sum()
     expected = vectors - (vectors @ top[:5].T * shares) @ top[:5]
-    encoder = SIFTransformer(TABLE, weighting="usif", n_components=5)
+    encoder = SIFTransformer(TABLE, weighting="usif", n_components=5, normalize=False)
     np.testing.assert_allclose(encoder.fit_transform(texts), expected, atol=1e-4)
 
 
@@ -67,10 +74,10 @@ def test_every_frequency_source(tmp_path):
     for source in ("corpus", mapping, tmp_path / "counts"):
         vectors = SIFTransformer(TABLE, frequencies=source, n_components=0).fit_transform(texts)
         np.testing.assert_allclose(
-            vectors, means(rows, 1e-3 / (1e-3 + counts / counts.sum())), atol=1e-5
+            vectors, normalize(means(rows, 1e-3 / (1e-3 + counts / counts.sum()))), atol=1e-5
         )
     plain = SIFTransformer(TABLE, weighting="uniform", n_components=0).fit_transform(texts)
-    np.testing.assert_allclose(plain, means(rows, np.ones(200)), atol=1e-5)
+    np.testing.assert_allclose(plain, normalize(means(rows, np.ones(200))), atol=1e-5)
 
 
 def test_table_without_counts_gets_english_frequencies_not_ranks():
@@ -91,8 +98,21 @@ def test_partial_fit_equals_fit_and_keeps_no_rows():
 def test_a_handful_of_sentences_survives():
     pair = [("A cat is sleeping.", "A kitten is sleeping.")]
     assert make_pipeline(SIFTransformer(), PairCosine()).fit(pair).predict(pair) > 0.7
-    with pytest.raises(ValueError, match="n_components=2"):
-        SIFTransformer(n_components=2).fit(pair)
+
+
+@pytest.mark.parametrize(
+    ("n_components", "subjects"),
+    [(1, "cat kitten"), (2, "cat kitten"), (1, "cat kitten " * 40), (1, "cat kitten kitty cats")],
+)
+def test_removing_all_that_a_few_texts_mean_is_refused(n_components, subjects):
+    texts = [f"A {subject} is sleeping on the sofa." for subject in subjects.split()]
+    with pytest.raises(ValueError, match=f"n_components={n_components}"):
+        SIFTransformer(n_components=n_components).fit(texts)
+
+
+def test_a_few_varied_texts_can_spare_a_component():
+    texts = ["A cat sleeps.", "Stocks fell today.", "He plays the guitar.", "Rain is on its way."]
+    assert len(SIFTransformer(n_components=1).fit(texts).components_) == 1
 
 
 def test_usif_on_a_toy_vocabulary_names_the_parameter():
@@ -116,8 +136,30 @@ def test_coverage_and_skipping():
     np.testing.assert_array_equal(*encoder.transform(["cat blorp", "cat"]))
 
 
+def test_coverage_counts_whole_words():
+    coverage = SIFTransformer().fit(["a"]).coverage
+    assert coverage(["xqzjk wvvbn!"]) == 0
+    assert coverage(["The cat, at last, sleeps: xqzjk."]) == 5 / 6
+    assert coverage(["Die Katze schläft gerade auf unserem gemütlichen Sofa."]) < 0.5
+
+
+def test_column_transformer_is_told_what_works():
+    frame = pd.DataFrame(scored_pairs(9)[0], columns=["a", "b"])
+    encoder = SIFTransformer(toy_vectors())
+
+    def columns(transformer):
+        return make_column_transformer((transformer, ["a", "b"])).fit_transform(frame)
+
+    with pytest.raises(ValueError, match=r'set_output\(transform="pandas"\).*PairCosine'):
+        columns(encoder)
+    assert columns(make_pipeline(encoder, PairCosine())).shape == (9, 1)
+    assert columns(PairCosine(encoder)).shape == (9, 1)
+    expected = encoder.fit_transform(frame).reshape(9, -1)
+    np.testing.assert_array_equal(columns(encoder.set_output(transform="pandas")), expected)
+
+
 def test_huge_text_is_read_to_its_end():
-    encoder = SIFTransformer(TABLE, weighting="uniform", n_components=0)
+    encoder = SIFTransformer(TABLE, weighting="uniform", n_components=0, normalize=False)
     vectors = encoder.fit_transform(["w1"] * 5000 + ["w1 " * 50_000 + "w2 " * 50_000])
     np.testing.assert_allclose(vectors[-1], MATRIX[1:3].mean(axis=0), atol=5e-3)
 
@@ -125,8 +167,8 @@ def test_huge_text_is_read_to_its_end():
 def test_threads_and_forks_agree_with_serial():
     encoder, texts = SIFTransformer(toy_vectors()).fit(TEXTS), TEXTS * 60
     expected = np.tile(encoder.transform(TEXTS), (60, 1))
-    with ThreadPoolExecutor(8) as threads:
-        results = [encoder.transform(texts), *threads.map(encoder.transform, [texts] * 8)]
+    with ThreadPoolExecutor(8) as pool:
+        results = [encoder.transform(texts), *pool.map(encoder.transform, [texts] * 8)]
     if "fork" in multiprocessing.get_all_start_methods():
         with multiprocessing.get_context("fork").Pool(2) as processes:
             results += processes.map(encoder.transform, [texts] * 2)
@@ -134,7 +176,17 @@ def test_threads_and_forks_agree_with_serial():
         np.testing.assert_array_equal(result, expected)
 
 
-def test_workers_share_the_cores():
+def test_chunks_run_side_by_side_on_the_cores_given(monkeypatch):
+    monkeypatch.setattr(threads, "_cpu_count", lambda: 4)
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    meeting = threading.Barrier(3, timeout=20)  # It breaks unless three threads wait at once.
+    workers = threads.map_chunks(lambda _: (meeting.wait(), threading.get_ident())[1], range(9))
+    assert len(set(workers)) == 3
+
+
+def test_workers_share_the_cores(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    assert available_threads() == joblib.cpu_count()
     shares = joblib.Parallel(n_jobs=2)(joblib.delayed(available_threads)() for _ in range(2))
     assert max(shares) <= max(1, joblib.cpu_count() // 2)
 

@@ -1,6 +1,7 @@
 """Groups of sentence vectors: as (n, k, d) arrays, and as frames with the slot in each name."""
 
 import importlib
+import inspect
 import re
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn import config_context
+from sklearn.base import BaseEstimator
 
 _SLOT = re.compile(r"(?:^|__)text(\d+)_")
 
@@ -27,6 +29,29 @@ def to_frame(library: str, values: NDArray[Any], names: list[str], like: Any) ->
         return module.DataFrame(values, schema=names, orient="row")
     index = like.index if isinstance(like, module.DataFrame | module.Series) else None
     return module.DataFrame(values, index=index, columns=names, copy=False)
+
+
+def refuse_column_transformer(encoder: Any, width: int) -> None:
+    """Explain what to do if a `ColumnTransformer` is about to reject three dimensions.
+
+    Its own error names no remedy, and only the call stack shows that it is the caller.
+    """
+    from sklearn.compose import ColumnTransformer
+
+    frame = inspect.currentframe()
+    while frame is not None:
+        caller = frame.f_locals.get("self") if "self" in frame.f_code.co_varnames else None
+        if isinstance(caller, ColumnTransformer):
+            name = type(encoder).__name__
+            raise ValueError(
+                f"ColumnTransformer gave {name} {width} text columns, but cannot take the "
+                f"(n, {width}, d) vectors of groups. To lay the vectors side by side, use "
+                f'{name}().set_output(transform="pandas"), or one entry for each column. '
+                f"To compare two columns, use PairCosine({name}())."
+            )
+        if isinstance(caller, BaseEstimator) and caller is not encoder:
+            return  # A pipeline, say, whose next step takes groups.
+        frame = frame.f_back
 
 
 def as_vector_groups(X: Any) -> NDArray[Any] | None:

@@ -1,7 +1,9 @@
 """Smooth inverse frequency sentence embeddings."""
 
+import collections
 import functools
-from collections.abc import Callable, Iterator, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -9,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_scalar
 
+from sklearn_sts._core.batching import spans
 from sklearn_sts._core.threads import map_chunks, text_chunks
 from sklearn_sts._core.validation import Texts, check_choice, check_texts
 from sklearn_sts._encoders.base import Encoder
@@ -18,6 +21,7 @@ from sklearn_sts._text.spacy_tokenizer import (
     check_pipeline_version,
     pipeline_version,
 )
+from sklearn_sts._text.splitting import is_punctuation, plain_words
 from sklearn_sts._vectors.frequencies import (
     DEFAULT_A,
     Frequencies,
@@ -27,19 +31,24 @@ from sklearn_sts._vectors.frequencies import (
     usif_weights,
 )
 from sklearn_sts._vectors.lookup import Tokens
-from sklearn_sts._vectors.pooling import UNKNOWN_SLOTS, Floats, Pooler, remove_components
+from sklearn_sts._vectors.pooling import (
+    UNKNOWN_SLOTS,
+    Floats,
+    Pooler,
+    normalize_rows,
+    remove_components,
+)
 from sklearn_sts._vectors.word_vectors import WordVectors
 
+# Fitting holds the vectors of one block at a time: 50 MB, with the built-in table.
 _TEXTS_PER_BLOCK = 16_384
 
 
-def _blocks(items: Any) -> Iterator[Any]:
-    return (
-        items[start : start + _TEXTS_PER_BLOCK] for start in range(0, len(items), _TEXTS_PER_BLOCK)
-    )
+def _blocks(items: Any) -> Iterable[Any]:
+    return (items[rows] for rows in spans(0, len(items), _TEXTS_PER_BLOCK))
 
 
-def _summed_moments(blocks: Iterator[Floats]) -> Moments:
+def _summed_moments(blocks: Iterable[Floats]) -> Moments:
     return functools.reduce(Moments.merge, map(Moments.of, blocks))
 
 
@@ -59,7 +68,7 @@ class SIFTransformer(Encoder):
     n_components : int or "auto", default="auto"
         How many top singular vectors of the uncentred training vectors to remove. "auto"
         removes one (five for "usif") if the texts are many and varied and share it, and
-        otherwise none.
+        otherwise none. A number is refused if the texts are too few or too alike for it.
     frequencies : {"auto", "corpus"}, path or mapping, default="auto"
         Where ``p(word)`` comes from. "auto" is the table's own counts, or English word
         frequencies if it has none. "corpus" counts the training texts. A file holds
@@ -70,17 +79,28 @@ class SIFTransformer(Encoder):
     unknown : {"hash", "skip"}, default="hash"
         "hash" gives each unknown word a fixed random vector, so that it matches only
         itself. "skip" ignores it, as the published methods do.
+    normalize : bool, default=True
+        Scale each vector to unit length, which suits classifiers and clustering and leaves
+        cosines as they are. False gives the paper's formula. A blank text gets zeros.
 
     Attributes
     ----------
     vectors_ : WordVectors
         The table, which is saved with the model.
+    weights_ : ndarray of shape (len(vectors_) + 65536,)
+        The weight of each entry, and then of each slot that unknown words share.
     components_ : ndarray of shape (n_removed, n_features_out_)
         The directions removed.
     component_weights_ : ndarray of shape (n_removed,)
         The share of each that is removed.
     n_features_out_ : int
         The length of each sentence vector.
+
+    See Also
+    --------
+    WordVectors : The table of word vectors.
+    PairCosine : The cosine between the vectors of two texts.
+    distill_vectors : Learns a table for your own domain or language.
 
     References
     ----------
@@ -107,6 +127,7 @@ class SIFTransformer(Encoder):
         frequencies: Any = "auto",
         tokenizer: Callable[[str], Sequence[str]] | None = None,
         unknown: str = "hash",
+        normalize: bool = True,
     ) -> None:
         self.vectors = vectors
         self.weighting = weighting
@@ -115,44 +136,89 @@ class SIFTransformer(Encoder):
         self.frequencies = frequencies
         self.tokenizer = tokenizer
         self.unknown = unknown
+        self.normalize = normalize
+
+    def _upgrade_from_v1(self, state: dict[str, Any]) -> dict[str, Any]:
+        return {**state, "normalize": False}
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Learn from one more batch of texts, in bounded memory.
 
         The result equals that of `fit` on all the batches. With ``frequencies="corpus"``
         the weights do, but each batch shapes the components under the counts seen so far.
+
+        Parameters
+        ----------
+        X : list, array or frame of str, of shape (n,) or (n, k)
+            Texts, or groups of texts such as pairs.
+        y : None, default=None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted encoder.
         """
         if self.__sklearn_is_fitted__():
             texts = check_texts(X)
         else:
             texts = self._start_fit(X)
             self._load_resources()
-        self._update_weights(lambda: self._count(texts.flat))
+        self._update_weights(texts.flat)
         self._update_components(lambda: self._moments(texts.flat), strict=False)
         return self
 
     def coverage(self, X: Any) -> float:
-        """Return the share of the tokens in X that the table holds."""
-        self._check_fitted("n_features_out_")
-        counts = self._count(check_texts(X).flat)
-        return float(counts[: len(self.vectors_)].sum() / counts.sum()) if counts.any() else 1.0
+        """Measure how well the table suits some texts.
 
-    def _fit(self, texts: Texts, y: Any) -> None:
+        Parameters
+        ----------
+        X : list, array or frame of str, of shape (n,) or (n, k)
+            The texts.
+
+        Returns
+        -------
+        float
+            The share of their words that are entries of the table, or 1 if they have no words.
+            A word that must be built from pieces is not an entry, and punctuation is no word.
+        """
+        self._check_fitted("n_features_out_")
+        counts: collections.Counter[str] = collections.Counter()
+        for block in _blocks(check_texts(X).flat):
+            if self.tokenizer is None:
+                counts.update(plain_words(block))
+            else:
+                counts.update(itertools.chain.from_iterable(self._split(block)))
+        words = {word: count for word, count in counts.items() if not is_punctuation(word)}
+        n_known = sum(count for word, count in words.items() if word in self.vectors_)
+        return n_known / sum(words.values()) if words else 1.0
+
+    def fit_texts(self, texts: list[str], y: Any) -> None:
+        """Load the table, and learn the weights and the components; `fit` calls this."""
         self._load_resources()
-        self._update_weights(lambda: self._count(texts.flat))
-        self._update_components(lambda: self._moments(texts.flat))
+        self._update_weights(texts)
+        self._update_components(lambda: self._moments(texts))
+
+    def encode_texts(self, texts: list[str]) -> Floats:
+        """Return one vector for each text of a list; `transform` calls this."""
+        return self._vectors(texts, finish=True)
 
     def _fit_encode(self, texts: Texts, y: Any) -> Floats:
+        if type(self).encode_texts is not SIFTransformer.encode_texts or (
+            type(self).fit_texts is not SIFTransformer.fit_texts
+        ):
+            return super()._fit_encode(texts, y)  # This shortcut would bypass a subclass's hooks.
         self._load_resources()
-        self._update_weights(lambda: self._count(texts.flat))
-        vectors = self._weighted_means(texts.flat)
+        self._update_weights(texts.flat)
+        vectors = self._vectors(texts.flat, finish=False)
         self._update_components(lambda: _summed_moments(_blocks(vectors)))
-        remove_components(vectors, self.components_, self.component_weights_)
+        self._finish(vectors)
         return vectors
 
     def _load_resources(self) -> None:
         check_choice(self.weighting, "weighting", ["sif", "usif", "uniform"])
         check_choice(self.unknown, "unknown", ["hash", "skip"])
+        check_choice(self.normalize, "normalize", [True, False])
         check_scalar(self.a, "a", Real, min_val=0, max_val=1e300, include_boundaries="neither")
         if isinstance(self.n_components, str):
             check_choice(self.n_components, "n_components", ["auto"])
@@ -164,23 +230,21 @@ class SIFTransformer(Encoder):
         if isinstance(self.tokenizer, SpacyTokenizer):
             self.tokenizer_version_ = pipeline_version(self.tokenizer.model)
 
-    def _update_weights(self, count: Callable[[], NDArray[np.int64]]) -> None:
+    def _update_weights(self, texts: list[str]) -> None:
         counts_texts = isinstance(self.frequencies, str) and self.frequencies == "corpus"
         if hasattr(self, "weights_") and not counts_texts:
             return
         if counts_texts:
-            self.counts_: NDArray[np.int64] = getattr(self, "counts_", 0) + count()
+            self.counts_: NDArray[np.int64] = getattr(self, "counts_", 0) + self._count(texts)
             frequencies = Frequencies.from_slot_counts(self.counts_)
         elif self.weighting != "uniform":
             frequencies = fixed_frequencies(self.frequencies, self.vectors_)
         if self.weighting == "uniform":
             weights = np.ones(len(self.vectors_) + UNKNOWN_SLOTS)
+        elif self.weighting == "sif":
+            weights = sif_weights(frequencies, self.a)
         else:
-            weights = (
-                sif_weights(frequencies, self.a)
-                if self.weighting == "sif"
-                else usif_weights(frequencies)
-            )
+            weights = usif_weights(frequencies)
         self.weights_ = weights.astype(np.float32)
         self.__dict__.pop("_pool", None)
 
@@ -199,7 +263,9 @@ class SIFTransformer(Encoder):
         self.n_features_out_ = n_features
 
     def _moments(self, texts: list[str]) -> Moments:
-        return _summed_moments(map(self._weighted_means, _blocks(texts or [""])))
+        return _summed_moments(
+            self._vectors(block, finish=False) for block in _blocks(texts or [""])
+        )
 
     @functools.cached_property
     def _pool(self) -> Pooler:
@@ -227,26 +293,24 @@ class SIFTransformer(Encoder):
             counts += count_slots(self._tokenize(block), len(self.vectors_))
         return counts
 
-    def _fill(self, out: Floats, texts: list[str], remove: bool) -> None:
-        tokens = self._tokenize(texts)
-        if self.unknown == "skip":
-            tokens = tokens.select(tokens.ids < len(self.vectors_))
-        self._pool(tokens, out)
-        if remove:
-            remove_components(out, self.components_, self.component_weights_)
+    def _finish(self, means: Floats) -> None:
+        """Turn weighted means into the final vectors, in place."""
+        if len(self.components_) > 0:
+            remove_components(means, self.components_, self.component_weights_)
+        if self.normalize:
+            normalize_rows(means)
 
-    def _weighted_means(self, texts: list[str], *, remove: bool = False) -> Floats:
+    def _vectors(self, texts: list[str], *, finish: bool) -> Floats:
         out = np.empty((len(texts), self._pool.rows.shape[1]), np.float32)
-        if len(texts) == 1:
-            self._fill(out, texts, remove)
-        else:
-            # A user's tokeniser may not be thread-safe, and would hold the GIL anyway.
-            map_chunks(
-                lambda rows: self._fill(out[rows], texts[rows], remove),
-                text_chunks(texts),
-                parallel=self.tokenizer is None,
-            )
-        return out
 
-    def _encode(self, texts: list[str]) -> Floats:
-        return self._weighted_means(texts, remove=len(self.components_) > 0)
+        def fill(rows: slice) -> None:
+            tokens = self._tokenize(texts[rows])
+            if self.unknown == "skip":
+                tokens = tokens.select(tokens.ids < len(self.vectors_))
+            means = self._pool(tokens, out[rows])
+            if finish:
+                self._finish(means)
+
+        # A user's tokeniser may not be thread-safe, and would hold the GIL anyway.
+        map_chunks(fill, text_chunks(texts), parallel=self.tokenizer is None)
+        return out

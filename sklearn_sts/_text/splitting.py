@@ -1,12 +1,24 @@
 """Splitting folded texts into words and symbols."""
 
+import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_sts._core.jit import kernel, subroutine
-from sklearn_sts._text.folding import DIGIT, END, POINT_MASK, SPACE, SYMBOL, Codes, to_string
+from sklearn_sts._text.folding import (
+    DIGIT,
+    END,
+    POINT_MASK,
+    PUNCTUATION,
+    SPACE,
+    SYMBOL,
+    Codes,
+    fold,
+    to_string,
+)
 from sklearn_sts._text.hashing import SEED, Hashes, extend
 
 # What may stand inside a word: nothing; as in "don't" and "3.5"; also as in "e-mail" and "u.s".
@@ -106,6 +118,17 @@ def find_words(
 def split(codes: Codes, n_texts: int, joining: int) -> Words:
     """Split folded texts at spaces, and around each symbol that does not join a word."""
     return Words(codes, *find_words(codes, n_texts, joining))
+
+
+def plain_words(texts: Sequence[str]) -> list[str]:
+    """Return all the words, symbols and punctuation marks of some texts, folded and composed."""
+    words = split(fold(texts, strip_accents=False), len(texts), JOIN_NOTHING)
+    return [unicodedata.normalize("NFC", word) for word in words.strings()]
+
+
+def is_punctuation(word: str) -> bool:
+    """Tell whether a word holds nothing but punctuation marks and spaces."""
+    return bool((fold([word], strip_accents=False) >= PUNCTUATION).all())
 
 
 def whole_words(codes: Codes, hashes: Hashes, offsets: NDArray[np.int64]) -> Words:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.jit import kernel, subroutine
+from sklearn_sts._core.jit import kernel
 from sklearn_sts._vectors.lookup import UNKNOWN_BITS, Tokens
 
 Floats: TypeAlias = NDArray[np.float32]
@@ -30,22 +30,30 @@ def frequency_slots(ids: NDArray[np.int32], n_rows: int) -> NDArray[np.int32]:
     return np.where(ids < n_rows, ids, n_rows + (ids - n_rows) % UNKNOWN_SLOTS)
 
 
-@subroutine
-def _project_out(out: Floats, row: int, components: Floats, strengths: Floats) -> None:
-    for component in range(len(components)):
-        dot = np.float32(0)
-        for j in range(out.shape[1]):
-            dot += out[row, j] * components[component, j]
-        dot *= strengths[component]
-        for j in range(out.shape[1]):
-            out[row, j] -= dot * components[component, j]
-
-
 @kernel
 def remove_components(out: Floats, components: Floats, strengths: Floats) -> None:
     """Subtract a share of each row's projection on each orthonormal component, in place."""
     for row in range(len(out)):
-        _project_out(out, row, components, strengths)
+        for component in range(len(components)):
+            dot = np.float32(0)
+            for j in range(out.shape[1]):
+                dot += out[row, j] * components[component, j]
+            dot *= strengths[component]
+            for j in range(out.shape[1]):
+                out[row, j] -= dot * components[component, j]
+
+
+@kernel
+def normalize_rows(out: Floats) -> None:
+    """Scale each row to unit length, in place; a row of zeros stays."""
+    for row in range(len(out)):
+        squares = np.float32(0)
+        for j in range(out.shape[1]):
+            squares += out[row, j] * out[row, j]
+        if squares > 0:
+            scale = np.float32(1) / np.sqrt(squares)
+            for j in range(out.shape[1]):
+                out[row, j] *= scale
 
 
 @kernel
