@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from conftest import need
 from samples import cloze_items, stories, toy_vectors
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -128,3 +129,29 @@ def test_memory_mapped_vectors_are_not_copied(tmp_path, rng):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < vectors.nbytes / 2
+
+
+@pytest.mark.parametrize("kind", [CosineClozeClassifier, RNNClozeClassifier])
+def test_text_is_encoded_block_by_block(kind):
+    model = kind() if kind is CosineClozeClassifier else small(max_epochs=1)
+    model.set_params(encoder=SIFTransformer(toy_vectors(1024), n_components=0)).fit(STORIES)
+    expected, many = model.score_endings(model.encoder_.transform(ITEMS)), np.tile(ITEMS, (30, 1))
+    tracemalloc.start()
+    scores, accuracy = model.score_endings(many), model.score(many, np.tile(ANSWERS, 30))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < many.size * 1024 * 4 / 3
+    np.testing.assert_allclose(scores, np.tile(expected, (30, 1)), rtol=1e-4, atol=1e-3)
+    assert accuracy == pytest.approx(np.mean(expected.argmax(axis=1) == ANSWERS))
+
+
+def test_pipeline_routes_validation_items_and_weights():
+    vectors = clone(ENCODER).fit(STORIES).transform(ITEMS)
+    with config_context(enable_metadata_routing=True):
+        ranker = small(max_epochs=1).set_fit_request(X_val=True, y_val=True)
+        model = make_pipeline(clone(ENCODER), ranker).fit(STORIES, X_val=vectors, y_val=ANSWERS)
+        assert model.score(ITEMS, ANSWERS) == pytest.approx(
+            ranker.history_[0]["valid_accuracy"], abs=0.011
+        )
+        ranker.set_score_request(sample_weight=True)
+        assert model.score(ITEMS, ANSWERS, sample_weight=model.predict(ITEMS) == ANSWERS) == 1

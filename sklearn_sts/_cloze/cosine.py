@@ -5,13 +5,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._cloze.base import ClozeClassifier
 from sklearn_sts._cloze.negatives import CONTEXT
+from sklearn_sts._cloze.vector_base import VectorClozeClassifier
 from sklearn_sts._core.validation import check_choice
 from sklearn_sts._features.cosine import pair_cosines
 
 
-class CosineClozeClassifier(ClozeClassifier):
+class CosineClozeClassifier(VectorClozeClassifier):
     """Choose the ending whose vector is nearest to the context's. Only the encoder is fitted.
 
     Parameters
@@ -37,13 +37,10 @@ class CosineClozeClassifier(ClozeClassifier):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fit the encoder on stories or items, if they are text. `y` is ignored."""
         check_choice(self.context, "context", ["mean", "last"])
-        self._training_data(X, None)
+        self._fit_encoder(X)
         # Cosines differ by tenths, which a plain softmax would flatten to about one half.
         self.temperature_ = 0.1
         return self
-
-    def _training_answers(self, y: Any, stories: NDArray[Any]) -> None:
-        return None
 
     def _expected(self, context: NDArray[Any]) -> NDArray[np.float64]:
         sentences = context if self.context == "mean" else context[:, -1:]

@@ -10,15 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_scalar
 
-from sklearn_sts._cloze.base import ClozeClassifier, check_answers, row_blocks
+from sklearn_sts._cloze.base import check_answers
 from sklearn_sts._cloze.negatives import CONTEXT, draw_negatives, with_other_ending
+from sklearn_sts._cloze.vector_base import VectorClozeClassifier
 from sklearn_sts._core.groups import check_finite_rows
-from sklearn_sts._core.validation import check_choice
+from sklearn_sts._core.validation import check_choice, check_not_empty
 from sklearn_sts._neural.base import NeuralEstimator
 from sklearn_sts._neural.batches import Batch, Examples, Rows
 from sklearn_sts._vectors.pooling import Floats
 
 _TINY = np.float32(1e-12)
+# Enough to find the scores' spread to about a twentieth.
 _ROWS_FOR_TEMPERATURE = 200
 # Raw scores differ by tens, which a plain softmax would turn into certainty.
 _TYPICAL_LOG_ODDS = 1.5
@@ -29,7 +31,7 @@ def _lengths(vectors: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(np.maximum(np.sqrt(squares), _TINY)[..., None])
 
 
-class _NeuralCloze(ClozeClassifier, NeuralEstimator):
+class _NeuralCloze(VectorClozeClassifier, NeuralEstimator):
     hidden_size: int
     loss: str
     margin: float
@@ -72,7 +74,16 @@ class _NeuralCloze(ClozeClassifier, NeuralEstimator):
         check_scalar(self.dropout, "dropout", Real, min_val=0, max_val=1, include_boundaries="left")
         check_scalar(self.hidden_size, "hidden_size", Integral, min_val=1)
         continues = self.warm_start and hasattr(self, "weights_")
-        stories, answers = self._training_data(X, y, refit=not continues)
+        rows = self._check_rows(X, CONTEXT + 1) if continues else self._fit_encoder(X)
+        check_not_empty(len(rows))
+        n_endings = rows.shape[1] - CONTEXT
+        if n_endings == 1 and y is not None:
+            raise ValueError(
+                "Five-sentence stories take no y; labelled items have two or more endings."
+            )
+        answers = None if n_endings == 1 else check_answers(y, rows)
+        self.classes_ = np.arange(max(2, n_endings))
+        stories = self._vectors(rows)
         layout = {
             "reader": self._reader(),
             "n_inputs": stories.shape[2],
@@ -89,7 +100,7 @@ class _NeuralCloze(ClozeClassifier, NeuralEstimator):
 
         train, valid = self._examples(stories, answers), None
         if X_val is not None or y_val is not None:
-            items = self._vectors(X_val, min_width=CONTEXT + 2)
+            items = self._vectors(self._check_rows(X_val, CONTEXT + 2))
             valid = self._examples(items, check_answers(y_val, items, "y_val"))
         else:
             train, valid = self._hold_out(train, rng)
@@ -97,16 +108,20 @@ class _NeuralCloze(ClozeClassifier, NeuralEstimator):
         regression_weight = self.regression_weight if answers is None else 0
         criterion = functools.partial(RankingLoss, margin, regression_weight)
         self._train(train, valid, criterion, rng, classifies=True)
-        sample = stories[:_ROWS_FOR_TEMPERATURE]
-        endings = with_other_ending(sample) if answers is None else sample[:, CONTEXT:]
-        leads = np.diff(self._scores(np.concatenate([sample[:, :CONTEXT], endings], axis=1)))
-        self.temperature_ = max(float(np.sqrt(np.mean(leads**2))) / _TYPICAL_LOG_ODDS, 1.0)
+        self.temperature_ = self._temperature(stories[:_ROWS_FOR_TEMPERATURE])
         return self
+
+    def _temperature(self, sample: NDArray[Any]) -> float:
+        """Return the divisor that brings a typical lead of one ending to modest odds."""
+        is_unlabelled = sample.shape[1] == CONTEXT + 1
+        endings = with_other_ending(sample) if is_unlabelled else sample[:, CONTEXT:]
+        leads = np.diff(self._scores(np.concatenate([sample[:, :CONTEXT], endings], axis=1)))
+        return max(float(np.sqrt(np.mean(leads**2))) / _TYPICAL_LOG_ODDS, 1.0)
 
     def _scaling(self, stories: NDArray[Any]) -> tuple[Floats, float] | None:
         """Check the vectors, and return the mean and spread of their unit vectors if needed."""
         total, n_filled = np.zeros(stories.shape[2]), 0
-        for rows in row_blocks(stories):
+        for rows in self._blocks(stories):
             lengths = _lengths(stories[rows])
             check_finite_rows(lengths, rows.start)
             total += (1 / lengths).ravel() @ stories[rows].reshape(-1, len(total))
