@@ -1,32 +1,49 @@
-"""Fitting and applying `SIFTransformer` over Dask collections. Needs the ``scale`` extra."""
+"""Models over Dask collections. Needs the ``scale`` extra."""
 
 import copy
 import functools
+import itertools
 import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from sklearn import config_context
 from sklearn.base import clone
+from sklearn.utils.validation import check_is_fitted
 
+from sklearn_sts._core.batching import spans
 from sklearn_sts._core.extras import require
-from sklearn_sts._core.groups import encode_flat
 from sklearn_sts._core.validation import check_not_empty, check_texts
 from sklearn_sts._encoders.common_components import Moments
 from sklearn_sts._encoders.sif import SIFTransformer
 
-__all__ = ["fit", "transform"]
+__all__ = ["fit", "predict", "transform"]
 
+# Merging as a tree spares any one worker from holding every partition's summary.
 _PARTS_PER_MERGE = 16
 
 
-def _shared(encoder: Any) -> Any:
-    """Make the encoder one piece of the graph, so that each worker receives its table once."""
+def _shared(model: Any) -> Any:
+    """Make the model one piece of the graph, so that each worker receives it once."""
     try:
         client = require("dask.distributed").get_client()
     except ValueError:  # No cluster: Dask's local scheduler.
-        return require("dask").delayed(copy.copy(encoder), traverse=False)
-    return client.scatter(encoder, hash=False)
+        return require("dask").delayed(copy.copy(model), traverse=False)
+    return client.scatter([model], hash=False)[0]
+
+
+def _head(partition: Any) -> Any:
+    return partition.head(1) if hasattr(partition, "head") else list(itertools.islice(partition, 1))
+
+
+def _first_row(collection: Any) -> Any:
+    """Compute partitions up to the first that has a row; return it, or else no rows."""
+    for partition in collection.to_delayed():
+        if len(row := require("dask").delayed(_head)(partition).compute()):
+            break
+    return row
 
 
 def _on_texts(method: Callable[..., Any], encoder: SIFTransformer, partition: Any) -> Any:
@@ -39,11 +56,8 @@ def _total(
     delayed, shared = require("dask").delayed, _shared(encoder)
     parts = [delayed(_on_texts)(method, shared, part) for part in collection.to_delayed()]
     while len(parts) > 1:
-        starts = range(0, len(parts), _PARTS_PER_MERGE)
-        parts = [
-            delayed(functools.reduce)(merge, parts[start : start + _PARTS_PER_MERGE])
-            for start in starts
-        ]
+        groups = spans(0, len(parts), _PARTS_PER_MERGE)
+        parts = [delayed(functools.reduce)(merge, parts[group]) for group in groups]
     return parts[0].compute()
 
 
@@ -72,11 +86,7 @@ def fit(encoder: SIFTransformer, collection: Any) -> SIFTransformer:
     """
     if not isinstance(encoder, SIFTransformer):
         raise TypeError(f"Only SIFTransformer can be fitted by partition, got {encoder!r}.")
-    first_rows = (
-        collection.head(1, npartitions=-1)
-        if hasattr(collection, "head")
-        else collection.take(1, npartitions=-1)
-    )
+    first_rows = _first_row(collection)
     check_not_empty(len(first_rows))
     fitted: SIFTransformer = clone(encoder)
     fitted._start_fit(first_rows)
@@ -88,27 +98,56 @@ def fit(encoder: SIFTransformer, collection: Any) -> SIFTransformer:
     return fitted
 
 
-def _encode(encoder: Any, partition: Any, shape: tuple[int, ...]) -> Any:
-    texts = check_texts(partition)
-    if texts.flat and texts.width > 1 and len(shape) == 1:
-        raise ValueError("A Bag or Series must hold single texts; put groups in a DataFrame.")
-    return encode_flat(encoder, texts.flat).reshape(-1, *shape)
+def _call(model: Any, method: str, rows: Any) -> Any:
+    with config_context(transform_output="default"):
+        result = getattr(model, method)(rows)
+    return sparse.csr_matrix(result) if sparse.issparse(result) else np.asarray(result)
+
+
+def _call_on_partition(model: Any, method: str, partition: Any, number: int, empty: Any) -> Any:
+    rows = partition if hasattr(partition, "head") else list(partition)
+    if len(rows) == 0:  # Most of scikit-learn's own steps refuse no rows.
+        return empty
+    try:
+        return _call(model, method, rows)
+    except ValueError as error:
+        error.add_note(f"This was in partition {number}, whose rows count from 0.")
+        raise
+
+
+def _apply(model: Any, method: str, collection: Any) -> Any:
+    check_is_fitted(model)
+    array, delayed = require("dask.array"), require("dask").delayed
+    # One row shows the shape and type of the result, and any mistake in the columns, at once.
+    empty = _call(model, method, _first_row(collection))[:0]
+    shared, shape = _shared(model), (np.nan, *empty.shape[1:])
+    chunks = [
+        delayed(_call_on_partition)(shared, method, partition, number, empty)
+        for number, partition in enumerate(collection.to_delayed())
+    ]
+    return array.concatenate([array.from_delayed(chunk, shape, meta=empty) for chunk in chunks])
 
 
 def transform(encoder: Any, collection: Any) -> Any:
-    """Encode every partition, lazily.
+    """Transform every partition, lazily, with the result of ``encoder.transform`` on all rows.
+
+    Only the first partition is read at once, to learn the shape of the result.
 
     Parameters
     ----------
-    encoder : fitted encoder
-        Any of this package's.
+    encoder : fitted transformer
+        An encoder, a pair feature, or a pipeline or union of them. Each worker receives it once.
     collection : Dask Series, DataFrame or Bag
-        Texts or, in a DataFrame, groups of texts.
+        Texts, or groups of texts such as pairs.
 
     Returns
     -------
     dask.array.Array of shape (n, d) or (n, k, d)
-        One chunk per partition.
+        One chunk per partition. The chunks are sparse if the transformer's output is.
+
+    See Also
+    --------
+    predict : The same for scores and labels.
 
     Examples
     --------
@@ -118,11 +157,40 @@ def transform(encoder: Any, collection: Any) -> Any:
     >>> transform(fit(SIFTransformer(), texts), texts).compute().shape
     (2, 256)
     """
-    encoder._check_fitted("n_features_out_")
-    array, delayed, shared = require("dask.array"), require("dask").delayed, _shared(encoder)
-    width = len(collection.columns) if getattr(collection, "ndim", 1) == 2 else 1
-    shape = (width, encoder.n_features_out_) if width > 1 else (encoder.n_features_out_,)
-    chunks = (delayed(_encode)(shared, part, shape) for part in collection.to_delayed())
-    return array.concatenate(
-        [array.from_delayed(chunk, (np.nan, *shape), np.float32) for chunk in chunks]
-    )
+    return _apply(encoder, "transform", collection)
+
+
+def predict(model: Any, collection: Any, *, method: str = "predict") -> Any:
+    """Predict on every partition, lazily, with the result of ``model.predict`` on all rows.
+
+    Only the first partition is read at once, to learn the shape of the result.
+
+    Parameters
+    ----------
+    model : fitted estimator
+        A pair model, a Story Cloze classifier or a pipeline. Each worker receives it once.
+    collection : Dask DataFrame, Series or Bag
+        Rows as the model takes them, such as the two text columns of a frame.
+    method : str, default="predict"
+        The model's method to call, such as "predict_proba" or "decision_function".
+
+    Returns
+    -------
+    dask.array.Array of shape (n,) or (n, n_classes)
+        One chunk per partition.
+
+    See Also
+    --------
+    transform : The same for vectors and features.
+
+    Examples
+    --------
+    >>> import dask.bag
+    >>> from sklearn_sts import PairCosine, SIFTransformer
+    >>> pairs = [("A cat sleeps.", "A cat is asleep."), ("A cat sleeps.", "Stocks fell.")]
+    >>> model = PairCosine(SIFTransformer()).fit(pairs)
+    >>> with dask.config.set(scheduler="threads"):
+    ...     predict(model, dask.bag.from_sequence(pairs)).compute() > 0.5
+    array([ True, False])
+    """
+    return _apply(model, method, collection)

@@ -1,15 +1,28 @@
 """Dask, on real worker processes."""
 
+import os
+import threading
+
 import joblib
 import numpy as np
 import pandas as pd
 import pytest
 from conftest import need
 from samples import TEXTS, scored_pairs, toy_vectors
+from sklearn.base import BaseEstimator
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from sklearn_sts import PairCosine, SIFTransformer, partitioned
+from sklearn_sts import (
+    PairCosine,
+    ParaphraseClassifier,
+    SIFTransformer,
+    SimilarityRegressor,
+    UnigramOverlap,
+    partitioned,
+)
+from sklearn_sts._core.threads import available_threads, map_chunks
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +55,74 @@ def test_table_is_not_in_the_tasks(client):
     vectors = partitioned.transform(encoder, need("dask.bag").from_sequence(TEXTS, npartitions=30))
     assert len(need("cloudpickle").dumps(dict(vectors.dask))) < 500_000
     np.testing.assert_array_equal(vectors.compute(), encoder.transform(TEXTS))
+
+
+def test_pair_models_give_the_single_process_result(client):
+    pairs, scores = scored_pairs(120)
+    frame, labels = pd.DataFrame(pairs, columns=["a", "b"]), np.where(scores > 1, "same", "other")
+    spread = need("dask.dataframe").from_pandas(frame, npartitions=6)
+    with_gaps = spread.map_partitions(lambda part: part[part.index >= 40])
+    bag = need("dask.bag").from_sequence(map(tuple, pairs[40:]), npartitions=3).map(list)
+    classifier = ParaphraseClassifier(UnigramOverlap()).fit(pairs, labels)
+    regressor = SimilarityRegressor(UnigramOverlap()).fit(pairs, scores)
+    cosine = make_pipeline(SIFTransformer(toy_vectors()), PairCosine()).fit(pairs)
+    for rows in (with_gaps, bag):
+        for model, method in [
+            (regressor, "predict"),
+            (cosine, "predict"),
+            (classifier, "predict_proba"),
+        ]:
+            result = partitioned.predict(model, rows, method=method).compute()
+            np.testing.assert_allclose(result, getattr(model, method)(pairs[40:]), atol=1e-6)
+        result = partitioned.predict(classifier, rows).compute()
+        np.testing.assert_array_equal(result, classifier.predict(pairs[40:]))
+        result = partitioned.transform(UnigramOverlap(), rows).compute()
+        np.testing.assert_array_equal(result, UnigramOverlap().transform(pairs[40:]))
+
+
+def test_sparse_vectors_stay_sparse(client):
+    encoder = TfidfVectorizer().fit(TEXTS)
+    vectors = partitioned.transform(encoder, need("dask.bag").from_sequence(TEXTS, npartitions=3))
+    assert (vectors.compute() != encoder.transform(TEXTS)).nnz == 0
+
+
+def test_missing_text_names_its_partition(client):
+    bag = need("dask.bag").from_sequence([*TEXTS[:5], None], npartitions=2)
+    with pytest.raises(ValueError, match=r"(?s)row 2.*partition 1"):
+        partitioned.transform(SIFTransformer(toy_vectors()).fit(TEXTS), bag).compute()
+
+
+def test_each_worker_receives_the_model_once(client):
+    class Traveller(BaseEstimator):
+        """Predicts its process, and a mark that is new each time it is unpickled."""
+
+        def __setstate__(self, state):
+            self.fit()
+
+        def fit(self):
+            self.mark_ = int.from_bytes(os.urandom(4))
+            return self
+
+        def predict(self, X):
+            return np.tile([os.getpid(), self.mark_], (len(X), 1))
+
+    bag = need("dask.bag").from_sequence(TEXTS, npartitions=40)
+    processes, marks = np.unique(partitioned.predict(Traveller().fit(), bag).compute(), axis=0).T
+    assert os.getpid() not in processes
+    assert len(marks) == len(set(processes))
+
+
+def test_workers_share_the_cores(monkeypatch):
+    if joblib.cpu_count() < 2:
+        pytest.skip("one core cannot be shared")
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    assert available_threads() == joblib.cpu_count()
+    both_running = threading.Barrier(2, timeout=60)
+    map_chunks(lambda _: both_running.wait(), [0, 1])
+    for share in (1, 2):
+        with joblib.parallel_config("loky", inner_max_num_threads=share):
+            jobs = [joblib.delayed(available_threads)()] * 2
+            assert joblib.Parallel(n_jobs=2)(jobs) == [share, share]
 
 
 def test_grid_search_under_the_dask_backend(client):
