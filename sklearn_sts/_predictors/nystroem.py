@@ -8,31 +8,89 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.special import log_softmax, softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import validate_data
 
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.estimator import Estimator
-from sklearn_sts._core.validation import (
-    check_labels,
-    check_numbers,
-    check_sample_weight,
-    check_two_classes,
-)
+from sklearn_sts._core.jit import kernel
+from sklearn_sts._core.validation import check_labels, check_numbers, check_sample_weight
 
 Matrix = NDArray[np.float64]
 
+# A block's kernel values then take a few megabytes, however many rows there are.
 _ROWS_PER_BLOCK = 2048
+# Four penalties a decade, from almost none to one that leaves little but the mean.
 _ALPHAS = np.logspace(-2.5, 2, 19)
+# Plain generalised cross-validation overfits small samples now and then. Counting each degree of
+# freedom 1.4 times is the usual cure, known as modified GCV.
+_COST_OF_FREEDOM = 1.4
 # A feature that hardly varied in training must not swamp the others when it does.
 _MIN_SCALE_SHARE = 0.1
 _MAX_STANDARD_SCORE = 6.0
+# Ranges and relative eigenvalues below these are rounding error.
+_MIN_RANGE, _MIN_EIGENVALUE = 1e-12, 1e-8
+# From ridge scores to log-odds. A perfect fit to targets of -1 and 1 has a slope of 2 or more.
+# On a handful of rows, leaving one out can reverse the order, so half of that always stands.
+_MIN_SLOPE = 1.0
+# A weak prior on the slope, which keeps it finite where the classes are separable.
+_SLOPE_VARIANCE = 10.0
 
 
 def _blocks(n_rows: int) -> list[slice]:
     return spans(0, n_rows, _ROWS_PER_BLOCK)
+
+
+@kernel
+def _standard_scores(X: Matrix, mean: Matrix, scale: Matrix) -> Matrix:
+    standard = np.empty(X.shape)
+    for row in range(len(X)):
+        for column in range(len(mean)):
+            score = (X[row, column] - mean[column]) / scale[column]
+            standard[row, column] = min(max(score, -_MAX_STANDARD_SCORE), _MAX_STANDARD_SCORE)
+    return standard
+
+
+def check_classes(classes: NDArray[Any]) -> None:
+    """Refuse a target with one class, or one that holds scores in place of labels."""
+    if len(classes) < 2:
+        raise ValueError(f"y needs two or more classes, but has 1 class: {classes.tolist()}.")
+    if len(classes) > 2 and any(
+        isinstance(label, float) and label % 1 for label in classes.tolist()
+    ):
+        raise ValueError(
+            f"y is continuous, with values such as {classes[:5].tolist()}, where labels are "
+            "expected. For scores, use SimilarityRegressor."
+        )
+
+
+def _logits(scores: Matrix) -> Matrix:
+    """Return a column per class. Of two classes only the second has a score; the first has 0."""
+    return np.hstack([np.zeros_like(scores), scores]) if scores.shape[1] == 1 else scores
+
+
+def _calibrate(scores: Matrix, is_class: NDArray[np.bool_], weights: Matrix) -> list[Matrix]:
+    """Return the slope and the intercept that turn each column of scores into logits."""
+    from scipy.optimize import minimize
+
+    n_scores = scores.shape[1]
+    weights = (weights / weights.mean())[:, None]
+
+    def loss_and_gradient(parameters: Matrix) -> tuple[float, Matrix]:
+        slopes, intercepts = np.split(parameters, 2)
+        log_probabilities = log_softmax(_logits(scores * slopes + intercepts), axis=1)
+        loss = slopes @ slopes / (2 * _SLOPE_VARIANCE) - np.sum(
+            weights * is_class * log_probabilities
+        )
+        errors = (weights * (np.exp(log_probabilities) - is_class))[:, -n_scores:]
+        by_slope = (errors * scores).sum(axis=0) + slopes / _SLOPE_VARIANCE
+        return loss, np.concatenate([by_slope, errors.sum(axis=0)])
+
+    start = np.repeat([_MIN_SLOPE, 0.0], n_scores)
+    bounds = [(_MIN_SLOPE, None)] * n_scores + [(None, None)] * n_scores
+    return np.split(minimize(loss_and_gradient, start, jac=True, bounds=bounds).x, 2)
 
 
 class _NystroemRidge(Estimator):
@@ -55,10 +113,7 @@ class _NystroemRidge(Estimator):
         return tags
 
     def _standardize(self, X: Matrix) -> Matrix:
-        standard = X - self.mean_
-        standard /= self.scale_
-        np.maximum(standard, -_MAX_STANDARD_SCORE, out=standard)
-        return np.asarray(np.minimum(standard, _MAX_STANDARD_SCORE, out=standard))
+        return _standard_scores(np.ascontiguousarray(X), self.mean_, self.scale_)
 
     def _kernel(self, standard: Matrix) -> Matrix:
         exponent = standard @ self.projection_
@@ -70,78 +125,82 @@ class _NystroemRidge(Estimator):
         """Set the kernel, and return the map from its values to orthonormal features."""
         check_scalar(self.gamma, "gamma", Real, min_val=0, include_boundaries="neither")
         check_scalar(self.n_landmarks, "n_landmarks", Integral, min_val=1)
-        used = X[weights > 0]
         self.mean_ = np.average(X, axis=0, weights=weights)
         spread = np.sqrt(np.average((X - self.mean_) ** 2, axis=0, weights=weights))
-        extent = np.ptp(used, axis=0)
+        extent = np.ptp(X, axis=0)
         self.scale_ = np.where(
-            extent > 1e-12, np.maximum(spread, _MIN_SCALE_SHARE * extent), np.inf
+            extent > _MIN_RANGE, np.maximum(spread, _MIN_SCALE_SHARE * extent), np.inf
         )
-        rows = check_random_state(self.random_state).permutation(len(used))[: self.n_landmarks]
-        landmarks = self._standardize(used[rows])
+        rows = check_random_state(self.random_state).permutation(len(X))[: self.n_landmarks]
+        landmarks = self._standardize(X[rows])
         self.gamma_ = self.gamma / X.shape[1]
         self.projection_ = np.ascontiguousarray(2 * self.gamma_ * landmarks.T)
         self.offsets_ = -self.gamma_ * (landmarks**2).sum(axis=1)
         values, vectors = np.linalg.eigh(self._kernel(landmarks))
-        kept = values > 1e-8 * values[-1]
+        kept = values > _MIN_EIGENVALUE * values[-1]
         return np.asarray(vectors[:, kept] / np.sqrt(values[kept]))
 
     def _fit_ridge(
-        self, X: Matrix, y: Matrix, weights: Matrix, *, held_out: bool = False
-    ) -> Matrix:
-        """Fit; if `held_out`, return each row's leave-one-out prediction."""
+        self, X: Matrix, targets: Matrix, weights: Matrix, held_out: Matrix | None = None
+    ) -> None:
+        """Fit each column of `targets`; fill `held_out` with the leave-one-out predictions."""
         whitening = self._choose_landmarks(X, weights)
+        n_kernel_features = whitening.shape[1]
         linear_scale = np.sqrt(self.gamma_)
 
         def expand(rows: slice) -> Matrix:
             standard = self._standardize(X[rows])
             return np.hstack([self._kernel(standard) @ whitening, linear_scale * standard])
 
-        total, y_mean = weights.sum(), np.average(y, weights=weights)
-        size = whitening.shape[1] + X.shape[1]
-        gram, moment, mean = np.zeros((size, size)), np.zeros(size), np.zeros(size)
+        total, target_mean = weights.sum(), np.average(targets, axis=0, weights=weights)
+        centred = targets - target_mean
+        size = n_kernel_features + X.shape[1]
+        gram, mean = np.zeros((size, size)), np.zeros(size)
+        moments = np.zeros((size, targets.shape[1]))
         for rows in _blocks(len(X)):
             roots = np.sqrt(weights[rows])
             block = expand(rows) * roots[:, None]
             gram += block.T @ block
-            moment += (roots * (y[rows] - y_mean)) @ block
+            moments += block.T @ (roots[:, None] * centred[rows])
             mean += roots @ block / total
         values, vectors = np.linalg.eigh(gram - total * np.outer(mean, mean))
-        values, moment = np.maximum(values, 0), moment @ vectors
-        self.alpha_ = self._choose_alpha(
-            values, moment, float(weights @ (y - y_mean) ** 2), weights
-        )
-        coef = vectors @ (moment / (values + self.alpha_))
-        self.dual_coef_ = whitening @ coef[: whitening.shape[1]]
-        self.coef_ = linear_scale * coef[whitening.shape[1] :]
-        self.intercept_ = float(y_mean - mean @ coef)
+        values, moments = np.maximum(values, 0), vectors.T @ moments
+        total_squares = float(np.sum(weights @ centred**2))
+        self.alpha_ = self._choose_alpha(values, (moments**2).sum(axis=1), total_squares, weights)
+        shrinkage = 1 / (values + self.alpha_)
+        coef = vectors @ (moments * shrinkage[:, None])
+        self.dual_coef_ = whitening @ coef[:n_kernel_features]
+        self.coef_ = linear_scale * coef[n_kernel_features:]
+        self.intercept_ = target_mean - mean @ coef
 
-        predictions = np.empty(len(X))
-        for rows in _blocks(len(X)) if held_out else ():
-            block = expand(rows) - mean
-            leverage = weights[rows] * (
-                (block @ vectors) ** 2 @ (1 / (values + self.alpha_)) + 1 / total
-            )
-            predictions[rows] = y[rows] - (y[rows] - y_mean - block @ coef) / np.maximum(
-                1 - leverage, 1e-6
-            )
-        return predictions
+        if held_out is not None:
+            for rows in _blocks(len(X)):
+                block = expand(rows) - mean
+                leverage = weights[rows] * ((block @ vectors) ** 2 @ shrinkage + 1 / total)
+                residuals = centred[rows] - block @ coef
+                # A row that alone decides its own fit has a leverage of 1.
+                held_out[rows] = targets[rows] - residuals / np.maximum(1 - leverage, 1e-6)[:, None]
+
+    def _keep_one_output(self) -> None:
+        self.dual_coef_, self.coef_ = self.dual_coef_[:, 0], self.coef_[:, 0]
+        self.intercept_ = float(self.intercept_[0])
 
     def _choose_alpha(
-        self, values: Matrix, moment: Matrix, total_squares: float, weights: Matrix
+        self, values: Matrix, squared_moments: Matrix, total_squares: float, weights: Matrix
     ) -> float:
         if self.alpha is not None:
             return float(
                 check_scalar(self.alpha, "alpha", Real, min_val=0, include_boundaries="neither")
             )
         # Generalised cross-validation needs only the spectrum, so all penalties cost one pass.
-        alphas = (_ALPHAS * weights[weights > 0].mean())[:, None]
-        errors = total_squares - (moment**2 * (values + 2 * alphas) / (values + alphas) ** 2).sum(
-            axis=1
-        )
-        freedom = np.count_nonzero(weights) - 1 - 1.4 * (values / (values + alphas)).sum(axis=1)
-        risks = np.where(freedom > 0, errors / np.maximum(freedom, 1e-9) ** 2, np.inf)
-        return float(alphas[::-1][np.argmin(risks[::-1]), 0])
+        # The strongest comes first, and so wins a tie.
+        alphas = (_ALPHAS[::-1] * weights.mean())[:, None]
+        explained = (squared_moments * (values + 2 * alphas) / (values + alphas) ** 2).sum(axis=1)
+        freedom_used = (values / (values + alphas)).sum(axis=1)
+        freedom_left = len(weights) - 1 - _COST_OF_FREEDOM * freedom_used
+        risks = np.full(len(alphas), np.inf)
+        np.divide(total_squares - explained, freedom_left**2, out=risks, where=freedom_left > 0)
+        return float(alphas[np.argmin(risks), 0])
 
     def _ridge(self, X: Matrix) -> Matrix:
         if len(X) > _ROWS_PER_BLOCK:
@@ -153,6 +212,16 @@ class _NystroemRidge(Estimator):
 
     def _checked(self, X: Any) -> Matrix:
         self._check_fitted("coef_")
+        # scikit-learn's check takes longer than scoring a pair, so what it would pass skips it.
+        if (
+            type(X) is np.ndarray
+            and X.dtype == np.float64
+            and X.shape[1:] == self.mean_.shape
+            and len(X) > 0
+            and "feature_names_in_" not in vars(self)
+            and np.isfinite(X).all()
+        ):
+            return X
         return np.asarray(validate_data(self, X, dtype=np.float64, reset=False))
 
 
@@ -172,6 +241,21 @@ class NystroemRegressor(RegressorMixin, _NystroemRidge):
     random_state : int, RandomState or None, default=0
         Chooses the landmarks.
 
+    Attributes
+    ----------
+    alpha_ : float
+        The penalty in use.
+    coef_ : ndarray of shape (n_features,)
+        The weight of each standardised feature.
+    dual_coef_ : ndarray of shape (n_landmarks,)
+        The weight of the kernel's value at each landmark.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+
+    See Also
+    --------
+    NystroemClassifier : The same model for labels.
+
     Examples
     --------
     >>> from sklearn_sts import NystroemRegressor
@@ -182,25 +266,78 @@ class NystroemRegressor(RegressorMixin, _NystroemRidge):
     """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit on numeric features of shape (n, n_features)."""
+        """Fit the model.
+
+        Parameters
+        ----------
+        X : array-like of shape (n, n_features)
+            Numeric features.
+        y : array-like of shape (n,)
+            The targets.
+        sample_weight : array-like of shape (n,), default=None
+            How much each row counts. A row of weight 0 is left out.
+
+        Returns
+        -------
+        self
+            The fitted model.
+        """
         X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
-        self._fit_ridge(X, check_numbers(y, "y"), check_sample_weight(sample_weight, len(X)))
+        weights = check_sample_weight(sample_weight, len(X))
+        used = weights > 0
+        self._fit_ridge(X[used], check_numbers(y, "y")[used, None], weights[used])
+        self._keep_one_output()
         return self
 
     def predict(self, X: Any) -> Matrix:
-        """Return one prediction per row."""
+        """Predict the target.
+
+        Parameters
+        ----------
+        X : array-like of shape (n, n_features)
+            Numeric features.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            One prediction per row.
+        """
         return self._ridge(self._checked(X))
 
 
 class NystroemClassifier(ClassifierMixin, _NystroemRidge):
-    """`NystroemRegressor` for two classes, calibrated on its leave-one-out predictions.
+    """Kernel ridge on landmarks for any number of classes, with calibrated probabilities.
 
-    The default final estimator of `ParaphraseClassifier`.
+    Each class gets a ridge score, and leave-one-out predictions calibrate those scores. This is
+    the default final estimator of `ParaphraseClassifier`.
 
     Parameters
     ----------
-    alpha, gamma, n_landmarks, random_state
-        As in `NystroemRegressor`.
+    alpha : float, default=None
+        The penalty. None chooses it by generalised cross-validation.
+    gamma : float, default=0.25
+        The kernel is ``exp(-gamma * mean squared difference)``.
+    n_landmarks : int, default=400
+        How many training rows the kernel compares with.
+    random_state : int, RandomState or None, default=0
+        Chooses the landmarks.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    alpha_ : float
+        The penalty in use.
+    coef_ : ndarray of shape (n_features,) or (n_features, n_classes)
+        The weight of each standardised feature.
+    dual_coef_ : ndarray of shape (n_landmarks,) or (n_landmarks, n_classes)
+        The weight of the kernel's value at each landmark.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+
+    See Also
+    --------
+    NystroemRegressor : The same model for numbers.
 
     Examples
     --------
@@ -211,38 +348,85 @@ class NystroemClassifier(ClassifierMixin, _NystroemRidge):
     """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit on numeric features of shape (n, n_features)."""
-        from sklearn.linear_model import LogisticRegression
+        """Fit the model.
 
+        Parameters
+        ----------
+        X : array-like of shape (n, n_features)
+            Numeric features.
+        y : array-like of shape (n,)
+            The labels, of two or more classes.
+        sample_weight : array-like of shape (n,), default=None
+            How much each row counts. A row of weight 0 is left out.
+
+        Returns
+        -------
+        self
+            The fitted model.
+        """
         X, y = validate_data(self, X, y, dtype=np.float64)
-        self.classes_, labels = check_labels(y, len(X))
-        check_two_classes(self.classes_)
+        classes, places = check_labels(y, len(X))
         weights = check_sample_weight(sample_weight, len(X))
-        held_out = self._fit_ridge(X, 2.0 * labels - 1, weights, held_out=True)
-        platt = LogisticRegression(C=10).fit(
-            held_out[:, None], labels, sample_weight=weights / weights.mean()
-        )
-        # On a handful of rows, leaving one out can reverse the order; the model's own stands.
-        slope = max(float(platt.coef_[0, 0]), 0.0)
-        self.dual_coef_, self.coef_ = self.dual_coef_ * (slope or 1), self.coef_ * (slope or 1)
-        if slope:
-            self.intercept_ = slope * self.intercept_ + float(platt.intercept_[0])
+        used = weights > 0
+        X, labels, weights = X[used], classes[places[used]], weights[used]
+        self.classes_ = np.unique(labels)
+        check_classes(self.classes_)
+
+        is_class = labels[:, None] == self.classes_
+        is_binary = len(self.classes_) == 2
+        targets = np.where(is_class[:, 1:] if is_binary else is_class, 1.0, -1.0)
+        held_out = np.empty_like(targets)
+        self._fit_ridge(X, targets, weights, held_out)
+        slopes, intercepts = _calibrate(held_out, is_class, weights)
+        self.dual_coef_, self.coef_ = self.dual_coef_ * slopes, self.coef_ * slopes
+        self.intercept_ = self.intercept_ * slopes + intercepts
+        if is_binary:
+            self._keep_one_output()
         return self
 
     def decision_function(self, X: Any) -> Matrix:
-        """Return the log-odds of the second class."""
+        """Score each class.
+
+        Parameters
+        ----------
+        X : array-like of shape (n, n_features)
+            Numeric features.
+
+        Returns
+        -------
+        ndarray of shape (n,) or (n, n_classes)
+            The log-odds of the second of two classes, or else each class's logit.
+        """
         return self._ridge(self._checked(X))
 
     def predict_proba(self, X: Any) -> Matrix:
-        """Return the probability of each class, of shape (n, 2)."""
-        return np.asarray(expit(self.decision_function(X)[:, None] * [-1, 1]))
+        """Estimate how probable each class is.
+
+        Parameters
+        ----------
+        X : array-like of shape (n, n_features)
+            Numeric features.
+
+        Returns
+        -------
+        ndarray of shape (n, n_classes)
+            Probabilities, in the order of `classes_`.
+        """
+        scores = self.decision_function(X)
+        return np.asarray(softmax(_logits(scores.reshape(len(scores), -1)), axis=1))
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """Return the more probable class."""
-        is_second = self.decision_function(X) > 0
-        return np.asarray(self.classes_[is_second.astype(np.intp)])
+        """Label each row.
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
+        Parameters
+        ----------
+        X : array-like of shape (n, n_features)
+            Numeric features.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            The most probable of `classes_`.
+        """
+        probabilities = self.predict_proba(X)
+        return np.asarray(self.classes_[probabilities.argmax(axis=1)])
