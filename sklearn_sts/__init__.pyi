@@ -1,4 +1,5 @@
 # The one list of public names: type checkers read it, and `__init__.py` loads from it.
+from . import base as base
 from . import datasets as datasets
 from . import metrics as metrics
 from . import partitioned as partitioned

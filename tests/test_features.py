@@ -4,26 +4,35 @@ from pathlib import Path
 
 import numba
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import absent, need, need_wordnet
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import scored_pairs, toy_vectors
-from sklearn.pipeline import make_union
+from samples import scored_pairs
+from sklearn import config_context
+from sklearn.pipeline import make_pipeline, make_union
 
 from sklearn_sts import (
     LexicalMismatch,
     MinMaxRatio,
+    PairCosine,
     POSDifference,
     ResnikSimilarity,
+    SIFTransformer,
+    SimilarityRegressor,
     UnigramOverlap,
     VectorAlignment,
     WordAlignment,
+    WordVectors,
+    similarity,
 )
 from sklearn_sts._analysis import analyzer
+from sklearn_sts._features.chunks import pair_chunks
 from sklearn_sts._wordnet.compiler import synset_key
 from sklearn_sts._wordnet.database import builtin_wordnet
 from sklearn_sts._wordnet.similarity import synset_similarity
+from sklearn_sts.base import PairFeature
 
 FEATURES = [
     UnigramOverlap,
@@ -152,14 +161,132 @@ def test_mismatches(first, second, column, expected):
     assert named(LexicalMismatch(), first, second)[column] == expected
 
 
-def test_vector_alignment_equals_numpy():
-    table, first, second = toy_vectors(), ["cat", "eats", "bread"], ["dog", "eats"]
-    a, b = (np.array([table[word] for word in words]) for words in (first, second))
-    norms_a, norms_b = np.linalg.norm(a, axis=1), np.linalg.norm(b, axis=1)
-    best = np.maximum(a @ b.T / np.outer(norms_a, norms_b), 0).max(axis=1)
-    columns = named(VectorAlignment(table, directional=True), " ".join(first), " ".join(second))
-    assert columns["aligned_first"] == pytest.approx(np.average(best, weights=norms_a), abs=1e-5)
-    assert columns["aligned_all_words_first"] == pytest.approx(best.mean(), abs=1e-5)
+def cosine(a, b, if_zero):
+    norms = np.linalg.norm(a) * np.linalg.norm(b)
+    return a @ b / norms if norms else if_zero
+
+
+def alignment_by_numpy(vectors, typical_norm, first, second):
+    """Every column of a directional VectorAlignment, from SIF-weighted vectors by word."""
+    columns, sums, unshared = {}, [], []
+    for side, words, others in [("first", first, second), ("second", second, first)]:
+        best = {a: max(0, *(cosine(vectors[a], vectors[b], 0) for b in others)) for a in words}
+        match = np.array(list(best.values()))
+        weight = np.array([np.linalg.norm(vectors[word]) for word in best]) / typical_norm
+        left = weight * (1 - match)
+        values = {
+            "aligned": np.average(match, weights=weight),
+            "aligned_key_words": np.average(match, weights=weight**2),
+            "aligned_all_words": match.mean(),
+            "identical": np.average(match > 0.99, weights=weight),
+            "close": np.average(match > 0.6, weights=weight),
+            "related": np.average(match > 0.3, weights=weight),
+            "unaligned_total": left.sum() / (1 + left.sum()),
+            "unaligned_worst": left.max() / (1 + left.max()),
+            "content": weight.sum() / (4 + weight.sum()),
+        }
+        columns |= {f"{name}_{side}": value for name, value in values.items()}
+        sums.append(sum(vectors[word] for word in words))
+        unshared.append(sum(vectors[word] * (best[word] <= 0.99) for word in words))
+    columns["word_cosine"] = cosine(*sums, 0)
+    columns["unshared_cosine"] = cosine(*unshared, columns["word_cosine"])
+    direction = np.mean([total / np.linalg.norm(total) for total in sums], axis=0)
+    return columns | {f"topic{index}": direction[index] for index in range(12)}
+
+
+def test_every_vector_alignment_column_equals_numpy(rng):
+    words = [f"w{letter}" for letter in "abcdefghijklmnopqrstu"]
+    # Words lie in three clusters, so that cosines fall on both sides of every threshold.
+    matrix = rng.normal(size=(3, 16))[np.arange(21) % 3] + 0.8 * rng.normal(size=(21, 16))
+    counts = rng.integers(1, 1000, size=21)
+    table = WordVectors(words, matrix, counts=counts)
+    feature = VectorAlignment(table, directional=True).fit([("a", "b")])
+    vectors = dict(zip(words, matrix * feature.weights_[:21, None], strict=True))
+    typical_norm = np.median(np.linalg.norm(matrix, axis=1))
+    pairs = [[rng.choice(words, rng.integers(1, 9)).tolist() for _ in "ab"] for _ in range(40)]
+    pairs.append([["wa", "wb"], ["wb", "wa", "wc"]])
+    expected = pd.DataFrame([alignment_by_numpy(vectors, typical_norm, *pair) for pair in pairs])
+    texts = [(" ".join(first), ", ".join(second)) for first, second in pairs]
+    found = feature.transform(texts)
+    assert found.shape == expected.shape == (41, 32)
+    np.testing.assert_allclose(found, expected[feature.get_feature_names_out()], atol=1e-5)
+
+    symmetric = VectorAlignment(table).set_output(transform="pandas").fit_transform(texts)
+    for name in symmetric.filter(regex="_(min|max)$"):
+        stem, _, extreme = name.rpartition("_")
+        both = expected[[f"{stem}_first", f"{stem}_second"]]
+        np.testing.assert_allclose(symmetric[name], both.agg(extreme, axis=1), atol=1e-5)
+
+
+def distinct_words(n_words):
+    return " ".join(f"w{index}" for index in range(n_words))
+
+
+@pytest.mark.parametrize(
+    "score",
+    [
+        WordAlignment().transform,
+        UnigramOverlap().transform,
+        LexicalMismatch().transform,
+        VectorAlignment().fit_transform,
+        lambda pairs: SimilarityRegressor().fit(pairs, np.arange(len(pairs))),
+        lambda pairs: similarity(*zip(*pairs, strict=True)),
+    ],
+)
+def test_too_many_distinct_words_are_refused_by_row(score):
+    with pytest.raises(ValueError, match="row 9000, column 1 has 5,001 distinct words"):
+        score([("a cat", "a dog")] * 9000 + [("a cat", distinct_words(5001))])
+
+
+def test_long_texts_within_the_limit_are_measured():
+    assert UnigramOverlap().transform([(distinct_words(5000), "w1 w2 " * 20_000)]) > 0.8
+    assert POSDifference().transform([(distinct_words(6000),) * 2]).max() == 0
+    with pytest.raises(ValueError, match="row 0, column 0 has 10,000,002 characters"):
+        UnigramOverlap().transform([("a " * 5_000_001, "a")])
+
+
+def test_long_pairs_among_short_ones_never_share_a_chunk():
+    """Ctrl-C acts between chunks."""
+    texts = ["a cat"] * 10_001 + ["字" * 5000] * 41 + ["a dog"] * 10_000
+    chunks = pair_chunks(texts, limit_words=True)
+    assert [text for rows in chunks for text in texts[2 * rows.start : 2 * rows.stop]] == texts
+    is_long = np.array([len(text) == 5000 for text in texts]).reshape(-1, 2).all(axis=1)
+    assert max(is_long[rows].sum() for rows in chunks) == 1
+
+
+class Nouns(PairFeature):
+    def __init__(self, n_values=2):
+        self.n_values = n_values
+
+    def column_names(self):
+        return ["first_nouns", "second_nouns"]
+
+    def compare(self, first, second):
+        return [first.tags.count("NOUN"), second.tags.count("NOUN")][: self.n_values]
+
+
+def test_a_feature_in_plain_python_reads_words_lemmas_and_tags():
+    pairs = [("The Geese quickly ate big cafés!", ""), ("qzx", "dogs")]
+    (first, blank), _ = Nouns().analyse(pairs)
+    assert first.text == pairs[0][0]
+    assert first.words == ["the", "geese", "quickly", "ate", "big", "cafés", "!"]
+    assert first.lemmas == ["the", "goose", "quickly", "eat", "big", "cafés", "!"]
+    assert first.tags == ["OTHER", "NOUN", "ADV", "VERB", "ADJ", "NOUN", "PUNCT"]
+    assert blank == ("", [], [], [])
+    assert Nouns().fit_transform(pairs).tolist() == [[2, 0], [1, 1]]
+    assert Nouns().transform([]).shape == (0, 2)
+    with pytest.raises(ValueError, match="one number for each of"):
+        Nouns(n_values=1).transform(pairs)
+
+
+def test_cosine_scores_with_weights_and_under_metadata_routing():
+    pairs, scores = scored_pairs(30)
+    model = make_pipeline(SIFTransformer(), PairCosine()).fit(pairs)
+    weights, plain = np.arange(30) % 3, model.score(pairs, scores)
+    repeated = model.score(pairs.repeat(weights, axis=0), scores.repeat(weights))
+    assert model.score(pairs, scores, sample_weight=weights) == pytest.approx(repeated)
+    with config_context(enable_metadata_routing=True):
+        assert model.score(pairs, scores) == plain
 
 
 def test_union_analyses_each_text_once(features, monkeypatch):
@@ -169,9 +296,13 @@ def test_union_analyses_each_text_once(features, monkeypatch):
         "analyse",
         lambda self, texts: calls.append(texts) or analyse(self, texts),
     )
-    analyzer.clear_caches()
-    features.transform([("one text", "another text")])
-    assert len(calls) == 1
+    pairs, scores = scored_pairs(20)
+    model = SimilarityRegressor(extra_features=Nouns()).fit(pairs, scores)
+    for score in (features.transform, model.predict):
+        analyzer.clear_caches()
+        calls.clear()
+        score([("one text", "another text")])
+        assert len(calls) == 1
 
 
 def test_threads_and_pickles_agree_with_serial(features):

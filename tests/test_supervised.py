@@ -1,18 +1,35 @@
+import pickle
+import runpy
+
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import need_data
-from samples import scored_pairs
+from samples import ROOT, scored_pairs, toy_vectors
+from sklearn import config_context
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV, cross_val_predict
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import LinearSVC
 
 from sklearn_sts import (
+    NystroemClassifier,
+    PairCosine,
     ParaphraseClassifier,
+    SIFTransformer,
     SimilarityRegressor,
     UnigramOverlap,
+    VectorAlignment,
+    WordVectors,
     datasets,
     metrics,
     similarity,
 )
+from sklearn_sts._core import estimator
+from sklearn_sts._predictors import model_file
 
 PAIRS, SCORES = scored_pairs(100)
 NEW_PAIRS, NEW_SCORES = scored_pairs(200, seed=1)
@@ -28,10 +45,120 @@ def test_regressor_learns_any_range_from_100_pairs():
         SimilarityRegressor(score_range=(0, 1)).fit(PAIRS, SCORES)
 
 
-def test_weightless_rows_are_ignored():
-    X, y = np.vstack([PAIRS, PAIRS]), np.concatenate([SCORES, 3 - SCORES])
-    model = SimilarityRegressor().fit(X, y, sample_weight=np.repeat([1, 0], 100))
-    assert model.score(NEW_PAIRS, NEW_SCORES) > 0.9
+@pytest.mark.parametrize("kind", [SimilarityRegressor, ParaphraseClassifier])
+def test_weightless_rows_have_no_effect(kind):
+    X, y = np.vstack([NEW_PAIRS[:50], PAIRS]), np.concatenate([np.full(50, 100), SCORES])
+    model = kind(extra_features=MeanScore()).fit(X, y, sample_weight=np.repeat([0, 1], [50, 100]))
+    expected = kind(extra_features=MeanScore()).fit(PAIRS, SCORES)
+    assert dict(model.features_)["extra"].mean_ == SCORES.mean()
+    np.testing.assert_allclose(model.predict(NEW_PAIRS), expected.predict(NEW_PAIRS))
+    learned = "score_range_" if kind is SimilarityRegressor else "classes_"
+    np.testing.assert_array_equal(getattr(model, learned), getattr(expected, learned))
+
+
+class MeanScore(UnigramOverlap):
+    """A built-in feature that has been taught to learn, and to change its output."""
+
+    def fit(self, X, y=None):
+        super().fit(X, y)
+        self.n_rows_, self.mean_ = len(X), np.mean(y)
+        return self
+
+    def transform(self, X):
+        return super().transform(X) + self.mean_
+
+
+def test_features_run_as_in_a_feature_union():
+    union = make_union(PairCosine(SIFTransformer()), MeanScore(), VectorAlignment())
+    model = SimilarityRegressor(union, Ridge(), score_range=(-9, 9)).fit(PAIRS, SCORES)
+    pipeline = make_pipeline(union, Ridge()).fit(PAIRS, SCORES)
+    assert dict(model.features_)["meanscore"].n_rows_ == 100
+    np.testing.assert_allclose(model.final_estimator_.coef_, pipeline[-1].coef_, atol=1e-9)
+    several_chunks = np.tile(NEW_PAIRS, (15, 1))
+    np.testing.assert_allclose(model.predict(several_chunks), pipeline.predict(several_chunks))
+    assert list(model.explain("a cat", "a dog").features) == union.get_feature_names_out().tolist()
+
+
+def test_version_1_models_keep_their_column_order(monkeypatch):
+    """They put the word-level features first, wherever the user had listed them."""
+    model = SimilarityRegressor(UnigramOverlap(), extra_features=PairCosine(SIFTransformer()))
+    expected = model.fit(PAIRS, SCORES).predict(NEW_PAIRS)
+    model.features_.reverse()
+    with monkeypatch.context() as earlier:
+        earlier.setattr(estimator, "FORMAT_VERSION", 1)
+        saved = pickle.dumps(model)
+    np.testing.assert_allclose(pickle.loads(saved).predict(NEW_PAIRS), expected)
+
+
+def first_lengths(pairs):
+    return np.array([[len(first) or np.nan] for first, _ in pairs])
+
+
+def test_extra_features_are_added_last_and_learned_from():
+    y, new_y = (first_lengths(pairs)[:, 0] for pairs in (PAIRS, NEW_PAIRS))
+    model = SimilarityRegressor(extra_features=FunctionTransformer(first_lengths)).fit(PAIRS, y)
+    assert model.score(NEW_PAIRS, new_y) > 0.9
+    assert SimilarityRegressor().fit(PAIRS, y).score(NEW_PAIRS, new_y) < 0.6
+    assert list(model.explain("a cat", "a").features.values())[-1] == 5
+
+
+def test_nan_from_a_feature_names_its_row_unless_the_model_takes_it():
+    model = SimilarityRegressor(extra_features=FunctionTransformer(first_lengths))
+    X, y = np.tile(PAIRS, (40, 1)), np.tile(SCORES, 40)
+    X[3500, 0] = ""
+    with pytest.raises(ValueError, match="FunctionTransformer gave nan at row 3500"):
+        model.fit(X, y)
+    with pytest.raises(ValueError, match="FunctionTransformer gave nan at row 3500"):
+        model.fit(PAIRS, SCORES).predict(X)
+    model.set_params(final_estimator=HistGradientBoostingRegressor(max_iter=2))
+    assert np.isfinite(model.fit(X, y).predict(X)).all()
+
+
+@pytest.mark.parametrize("kind", [SimilarityRegressor, UnigramOverlap])
+def test_column_names_are_checked_where_order_matters(kind):
+    frame = pd.DataFrame(PAIRS, columns=["reference", "answer"])
+    swapped = frame[["answer", "reference"]]
+    method = "predict" if kind is SimilarityRegressor else "transform"
+    with pytest.raises(ValueError, match="same order"):
+        getattr(kind(directional=True).fit(frame, SCORES), method)(swapped)
+    symmetric = getattr(kind().fit(frame, SCORES), method)
+    np.testing.assert_allclose(symmetric(swapped), symmetric(frame), atol=1e-3)
+
+
+def test_settings_take_effect_after_a_nested_parameter():
+    model = SimilarityRegressor(directional=True, vectors=toy_vectors(8))
+    model.set_params(features__unigramoverlap__synonyms=False)
+    for directional, width in [(True, 8), (False, 4)]:
+        model.set_params(directional=directional, vectors=toy_vectors(width)).fit(PAIRS, SCORES)
+        assert {part.directional for _, part in model.features_} == {directional}
+        assert dict(model.features_)["vectoralignment"].vectors_.n_features == width
+
+
+def test_settings_reach_nested_features_but_not_frozen_ones():
+    frozen = FrozenEstimator(VectorAlignment().fit(PAIRS))
+    nested = make_pipeline(make_union(VectorAlignment()), StandardScaler())
+    model = SimilarityRegressor(nested, extra_features=frozen, directional=True)
+    model.set_params(vectors=toy_vectors()).fit(PAIRS, SCORES).predict(PAIRS)
+    aligner = model.features_[0][1][0]["vectoralignment"]
+    assert (aligner.directional, aligner.vectors_) == (True, toy_vectors())
+    assert (frozen.directional, frozen.vectors) == (False, "builtin")
+
+
+@pytest.mark.parametrize("routing", ["off", "on", "requested"])
+def test_weights_reach_a_final_pipeline(routing):
+    weights = np.arange(1.0, 101)
+    columns = UnigramOverlap().transform(PAIRS)
+    scaler = StandardScaler().fit(
+        columns, sample_weight=weights if routing == "requested" else None
+    )
+    expected = Ridge().fit(scaler.transform(columns), SCORES, sample_weight=weights)
+    with config_context(enable_metadata_routing=routing != "off"):
+        steps = [StandardScaler(), Ridge()]
+        if routing == "requested":
+            steps = [step.set_fit_request(sample_weight=True) for step in steps]
+        model = SimilarityRegressor(UnigramOverlap(), make_pipeline(*steps))
+        model.fit(PAIRS, SCORES, sample_weight=weights)
+    np.testing.assert_allclose(model.final_estimator_[-1].coef_, expected.coef_)
 
 
 def test_directional_tells_reference_from_answer():
@@ -71,6 +198,41 @@ def test_classifier_takes_any_labels_and_a_tuned_threshold(final):
     np.testing.assert_allclose(tuned.predict_proba(NEW_PAIRS).sum(axis=1), 1)
 
 
+@pytest.mark.parametrize("shares", [[0.95, 0.05], [0.8, 0.15, 0.05]])
+@pytest.mark.parametrize("seed", range(3))
+def test_labels_that_nothing_predicts_get_their_shares(shares, seed):
+    labels = np.random.default_rng(seed).choice(len(shares), size=300, p=shares)
+    model = ParaphraseClassifier().fit(scored_pairs(300, seed=2)[0], labels)
+    found = model.predict_proba(NEW_PAIRS).mean(axis=0)
+    np.testing.assert_allclose(found, np.bincount(labels) / 300, atol=0.015)
+
+
+@pytest.mark.parametrize("final", [None, LinearSVC()])
+def test_classifier_takes_many_classes(final):
+    names = np.array(["none", "one", "two", "all"])
+    model = ParaphraseClassifier(final_estimator=final).fit(PAIRS, names[SCORES.astype(int)])
+    assert model.score(NEW_PAIRS, names[NEW_SCORES.astype(int)]) > 0.85
+    assert model.predict_proba([]).shape == (0, 4)
+
+
+def test_probabilities_of_many_classes_are_near_the_true_ones(rng):
+    X = rng.normal(size=(4000, 3))
+    truth = np.exp(1.5 * X + [1, 0, -1])
+    truth /= truth.sum(axis=1, keepdims=True)
+    labels = rng.multinomial(1, truth).argmax(axis=1)
+    found = NystroemClassifier(n_landmarks=50).fit(X[:3000], labels[:3000]).predict_proba(X[3000:])
+    assert abs(found - truth[3000:]).mean() < 0.035
+
+
+def test_classifier_learns_from_two_pairs_and_refuses_scores():
+    pairs = [("A cat sleeps.", "A cat is asleep."), ("A cat sleeps.", "Stocks fell.")]
+    assert ParaphraseClassifier().fit(pairs, [1, 0]).predict(pairs).tolist() == [1, 0]
+    with pytest.raises(ValueError, match="use SimilarityRegressor"):
+        ParaphraseClassifier().fit(PAIRS, SCORES / 2)
+    with pytest.raises(ValueError, match="1 class"):
+        ParaphraseClassifier().fit(pairs, [1, 0], sample_weight=[1, 0])
+
+
 def test_classifier_is_calibrated_on_held_out_real_pairs():
     need_data("mrpc")
     X, y = datasets.fetch_mrpc("train", return_X_y=True)
@@ -87,6 +249,34 @@ def test_similarity_is_the_regressor_fitted_on_sts_benchmark():
     scores = similarity(*pairs.T)
     assert np.median(abs(scores - model.predict(pairs))) < 0.01
     assert metrics.pearson(gold, scores) > 0.86
+
+
+def test_model_file_restores_nested_estimators_and_checks_the_vectors(tmp_path, monkeypatch):
+    write_model = runpy.run_path(ROOT / "resources" / "build_similarity.py")["write_model"]
+    features = make_union(VectorAlignment(), PairCosine(SIFTransformer()))
+    model = ParaphraseClassifier(features).fit(PAIRS, np.where(SCORES > 1, "same", "other"))
+    model.shipped_ = {1: (WordVectors.load("builtin").arrays.rows, np.float32(2))}
+    write_model(model, tmp_path / "model")
+    assert (tmp_path / "model").stat().st_size < 3_000_000
+
+    restored = model_file.read_model(tmp_path / "model")
+    np.testing.assert_array_equal(restored.predict_proba(NEW_PAIRS), model.predict_proba(NEW_PAIRS))
+    assert restored.predict(NEW_PAIRS).tolist() == model.predict(NEW_PAIRS).tolist()
+    assert repr(restored) == repr(model)
+    np.testing.assert_equal(restored.shipped_, model.shipped_)
+
+    (tmp_path / "vectors.safetensors").write_bytes(b"other vectors")
+    monkeypatch.setattr(model_file, "BUNDLED", tmp_path)
+    with pytest.raises(ValueError, match=r"fitted with another vectors\.safetensors"):
+        model_file.read_model(tmp_path / "model")
+
+
+def test_only_equal_texts_score_5():
+    first = ["pressure > 5", "x = a + b", "It is safe.", "the the cat", "!!!", "not able"]
+    second = ["pressure < 5", "x = a - b", "It is safe", "the cat", "???", "notable"]
+    assert similarity(first, second).round(1).max() < 5
+    assert similarity(first[0], second[0]) < 4.95
+    assert similarity(first * 2000, first * 2000).min() == 5
 
 
 def test_similarity_edges_and_shapes():

@@ -27,10 +27,14 @@ _TAGS = {
     "ADV": ADVERB,
     "PUNCT": MARK,
 }
-# Both are sized in characters. Batches serve the features of a union; texts serve a search's folds.
-_BATCHES = Memo(capacity=16_000_000)
+# Both are sized in characters, to hold some tens of megabytes at most. Chunks serve the features
+# of a union; texts, which spaCy is slow to tag, serve the folds of a search.
+_CHUNKS = Memo(capacity=16_000_000)
 _TAGGED_TEXTS = Memo(capacity=8_000_000)
-_ENTRY_OVERHEAD = 100
+# A tiny chunk counts as this large, so that calls on single pairs leave few entries behind.
+_MIN_CHUNK_SIZE = 50_000
+# Python's own objects for a tagged text weigh about as much as this many characters.
+_TEXT_OVERHEAD = 100
 
 
 class Analysis(NamedTuple):
@@ -40,10 +44,6 @@ class Analysis(NamedTuple):
     traits: Traits
     spellings: Codes
     wordnet: WordNet
-
-    @property
-    def n_pairs(self) -> int:
-        return (len(self.bags.offsets) - 1) // 2
 
     def strings(self) -> list[str]:
         """Return each numbered word, folded."""
@@ -61,7 +61,7 @@ def _tag_with_spacy(texts: list[str], name: str) -> tuple[Words, NDArray[np.int8
             for token in document
             if not token.is_space
         ]
-        _TAGGED_TEXTS.put((name, text), tagged[text], len(text) + _ENTRY_OVERHEAD)
+        _TAGGED_TEXTS.put((name, text), tagged[text], len(text) + _TEXT_OVERHEAD)
     tokens = list(itertools.chain.from_iterable(tagged[text] for text in texts))
     codes = fold([word for word, _ in tokens], strip_accents=False)
     tags = np.array([tag for _, tag in tokens], dtype=np.int8)
@@ -91,15 +91,15 @@ class Analyzer(NamedTuple):
         return Analysis(Bags(*fields), Traits(*traits), spellings, self.wordnet)
 
     def analyse_once(self, texts: list[str]) -> Analysis:
-        """Like `analyse`, but remembered for the other features of a union."""
+        """Analyse a chunk, or recall it: this is how features share their analysis."""
         key = (self, *texts)
-        if (analysis := _BATCHES.get(key)) is None:
+        if (analysis := _CHUNKS.get(key)) is None:
             analysis = self.analyse(texts)
-            _BATCHES.put(key, analysis, sum(map(len, texts)) + 10 * _ENTRY_OVERHEAD)
+            _CHUNKS.put(key, analysis, max(sum(map(len, texts)), _MIN_CHUNK_SIZE))
         return analysis
 
 
 def clear_caches() -> None:
     """Forget every analysed text, as a benchmark must."""
-    _BATCHES.clear()
+    _CHUNKS.clear()
     _TAGGED_TEXTS.clear()

@@ -42,6 +42,7 @@ def make_bags(
     first_tokens = np.empty(n_tokens, dtype=np.int64)
     last_places = np.empty(n_tokens, dtype=np.int64)
     spellings = np.empty(len(codes) + n_tokens, dtype=np.uint32)
+    # A literal 0 would compile each subroutine twice.
     offsets[0] = n_words = size = n_codes = n_tokens * 0
     for text in range(len(token_offsets) - 1):
         for token in range(token_offsets[text], token_offsets[text + 1]):
@@ -62,4 +63,5 @@ def make_bags(
             counts[last_places[word]] += 1
         offsets[text + 1] = size
     fields = (sequence, token_offsets, words[:size], counts[:size], offsets)
-    return fields, spellings[:n_codes], first_tokens[:n_words]
+    # A copy, so that a remembered analysis does not keep the whole buffer alive.
+    return fields, spellings[:n_codes].copy(), first_tokens[:n_words]

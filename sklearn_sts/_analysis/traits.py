@@ -81,9 +81,10 @@ def _number(codes: Codes, start: int, end: int) -> np.uint64:
             run = at + 1
             while run < end and _is_digit(codes[run]):
                 run += 1
+            separates_thousands = point == _COMMA and run - (at + 1) == 3
             if point == _HYPHEN:
                 state = extend(state, point)
-            elif (has_digit or point == _PERIOD) and not (point == _COMMA and run - at == 4):
+            elif (has_digit or point == _PERIOD) and not separates_thousands:
                 state = extend(state, _PERIOD)
     return state if has_digit else np.uint64(0)
 

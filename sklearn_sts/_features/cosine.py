@@ -8,12 +8,15 @@ from scipy import sparse
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 
-from sklearn_sts._core.estimator import PairEstimator, name_array
+from sklearn_sts._core.batching import spans
+from sklearn_sts._core.estimator import name_array
 from sklearn_sts._core.groups import as_vector_groups, encode_flat, fit_encoder
 from sklearn_sts._core.jit import kernel
-from sklearn_sts._core.validation import check_pairs
+from sklearn_sts._core.pair_estimator import PairEstimator
+from sklearn_sts._core.validation import check_numbers, check_pairs, check_sample_weight
 from sklearn_sts.metrics import pearson
 
+# Enough to keep an encoder's threads busy, while a block's vectors take tens of megabytes.
 _TEXTS_PER_BLOCK = 32_768
 
 
@@ -64,6 +67,11 @@ class PairCosine(TransformerMixin, PairEstimator):
     encoder_ : transformer
         The fitted encoder, if one was given.
 
+    See Also
+    --------
+    SIFTransformer : The fastest encoder.
+    SimilarityRegressor : Learns a score from labelled pairs, and takes this as a feature.
+
     Examples
     --------
     >>> from sklearn.pipeline import make_pipeline
@@ -79,7 +87,20 @@ class PairCosine(TransformerMixin, PairEstimator):
         self.encoder = encoder
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Fit the encoder, if there is one. `y` is ignored."""
+        """Fit the encoder, if there is one.
+
+        Parameters
+        ----------
+        X : texts of shape (n, 2), or vectors of shape (n, 2, d)
+            Pairs of texts if there is an encoder, and otherwise pairs of vectors.
+        y : None, default=None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         if self.encoder is None:
             self._forget_fit()
             self._vector_pairs(X)
@@ -100,17 +121,27 @@ class PairCosine(TransformerMixin, PairEstimator):
         return pairs
 
     def predict(self, X: Any) -> NDArray[np.float64]:
-        """Return the cosine of each pair, of shape (n,)."""
+        """Return the cosine of each pair.
+
+        Parameters
+        ----------
+        X : texts of shape (n, 2), or vectors of shape (n, 2, d)
+            Pairs of texts if there is an encoder, and otherwise pairs of vectors.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            Cosines, from -1 to 1.
+        """
         if self.encoder is None:
             cosines = pair_cosines(self._vector_pairs(X))
         else:
             self._check_fitted("encoder_")
             texts = check_pairs(X)
             cosines = np.empty(len(texts) // 2)
-            for start in range(0, len(texts), _TEXTS_PER_BLOCK):
-                end = start + _TEXTS_PER_BLOCK
-                vectors = encode_flat(self.encoder_, texts[start:end])
-                cosines[start // 2 : end // 2] = _interleaved_cosines(vectors)
+            for rows in spans(0, len(cosines), _TEXTS_PER_BLOCK // 2):
+                vectors = encode_flat(self.encoder_, texts[2 * rows.start : 2 * rows.stop])
+                cosines[rows] = _interleaved_cosines(vectors)
         if np.isnan(cosines).any():
             raise ValueError(
                 f"The vectors of row {np.isnan(cosines).argmax()} hold NaN or infinity."
@@ -125,9 +156,32 @@ class PairCosine(TransformerMixin, PairEstimator):
         """Return the cosines as one column, of shape (n, 1)."""
         return self.predict(X)[:, None]
 
-    def score(self, X: Any, y: Any) -> float:
-        """Return Pearson's r between the cosines and `y`."""
-        return pearson(y, self.predict(X))
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return Pearson's r between the cosines and the gold scores.
+
+        Parameters
+        ----------
+        X : texts of shape (n, 2), or vectors of shape (n, 2, d)
+            Pairs of texts if there is an encoder, and otherwise pairs of vectors.
+        y : array-like of shape (n,)
+            The gold scores.
+        sample_weight : array-like of shape (n,), default=None
+            How much each pair counts. None counts all alike.
+
+        Returns
+        -------
+        float
+            The correlation.
+        """
+        cosines = self.predict(X)
+        if sample_weight is None:
+            return pearson(y, cosines)
+        weights = check_sample_weight(sample_weight, len(cosines))
+        both = np.array([check_numbers(y, "y", len(cosines)), cosines])
+        if not np.ptp(both[:, weights > 0], axis=1).all():  # No weights help a constant.
+            return pearson(*both[:, weights > 0])
+        covariance = np.cov(both, aweights=weights, ddof=0)
+        return float(covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1]))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Name the output column."""

@@ -1,28 +1,42 @@
 """Small differences in wording that change the meaning."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sklearn_sts._analysis.analyzer import Analysis
+from sklearn_sts._analysis.analyzer import LEXICON, Analysis
 from sklearn_sts._analysis.bags import Bags
 from sklearn_sts._analysis.traits import CONTENT, NEGATION, PUNCTUATION_MARK, Traits
 from sklearn_sts._core.jit import kernel, subroutine
-from sklearn_sts._features.base import Columns, WordFeature, store_sides
+from sklearn_sts._core.paths import StrPath
+from sklearn_sts._features.base import Columns
+from sklearn_sts._features.word_feature import WordFeature, side_names, store_sides
 from sklearn_sts._text.hashing import Hashes, combine, empty_table, find, find_or_add
 from sklearn_sts._wordnet.database import Lists
 from sklearn_sts._wordnet.morphology import N_POS
 
 _SYMMETRIC = ["number_conflict", "number_share", "negation", "antonyms", "word_order"]
+_NUMBER_CONFLICT, _NUMBER_SHARE, _NEGATION, _ANTONYMS, _WORD_ORDER = range(len(_SYMMETRIC))
 _BY_SIDE = ["missing_numbers", "missing_bigrams", "missing_trigrams"]
+_MISSING_NUMBERS, _MISSING_BIGRAMS, _MISSING_TRIGRAMS = range(len(_BY_SIDE))
 _N_SYMMETRIC, _N_BY_SIDE = len(_SYMMETRIC), len(_BY_SIDE)
+
+Places = NDArray[np.int64]
 
 
 @subroutine
-def _missing_ngrams(bags: Bags, traits: Traits, text: int, size: int, table: Hashes) -> float:
+def _missing_ngrams(
+    bags: Bags, traits: Traits, text: int, other: int, size: int, room: Hashes
+) -> float:
     """Return the share of a text's runs of `size` lemmas that the other text lacks."""
-    n_missing = n_runs = 0
-    for slot in range(len(table)):
+    # Only as much of the room is cleared as keeps the table under half full.
+    n_slots = 2
+    while n_slots <= 2 * (bags.sequence_offsets[other + 1] - bags.sequence_offsets[other]):
+        n_slots *= 2
+    table = room[:n_slots]
+    for slot in range(n_slots):
         table[slot] = 0
-    for source in (text ^ 1, text):
+    n_missing = n_runs = 0
+    for source in (other, text):
         older = previous = np.uint64(0)
         for token in range(bags.sequence_offsets[source], bags.sequence_offsets[source + 1]):
             word = bags.sequence[token]
@@ -30,7 +44,7 @@ def _missing_ngrams(bags: Bags, traits: Traits, text: int, size: int, table: Has
                 continue
             run = combine(combine(older, previous) if size == 3 else previous, traits.lemma[word])
             older, previous = previous, traits.lemma[word]
-            if source != text:
+            if source == other:
                 find_or_add(table, run, 0)
             else:
                 n_missing += find(table, run) < 0
@@ -39,69 +53,98 @@ def _missing_ngrams(bags: Bags, traits: Traits, text: int, size: int, table: Has
 
 
 @subroutine
-def _are_antonyms(antonyms: Lists, first_entry: int, second_entry: int) -> bool:
-    word, found = first_entry // N_POS, False
-    for item in range(antonyms.offsets[word], antonyms.offsets[word + 1]):
-        found |= antonyms.items[item] == second_entry // N_POS
+def _count_numbers(bags: Bags, traits: Traits, text: int, other: int) -> tuple[int, int]:
+    """Return how many of a text's distinct words hold a number, and one that the other lacks."""
+    n_numbers = n_missing = 0
+    for place in range(bags.offsets[text], bags.offsets[text + 1]):
+        number = traits.number[bags.words[place]]
+        if number != 0:
+            is_shared = False
+            for rival in range(bags.offsets[other], bags.offsets[other + 1]):
+                is_shared |= traits.number[bags.words[rival]] == number
+            n_numbers += 1
+            n_missing += not is_shared
+    return n_numbers, n_missing
+
+
+@subroutine
+def _count_negations(bags: Bags, traits: Traits, text: int) -> int:
+    n_negations = 0
+    for place in range(bags.offsets[text], bags.offsets[text + 1]):
+        if traits.role[bags.words[place]] == NEGATION:
+            n_negations += bags.counts[place]
+    return n_negations
+
+
+@subroutine
+def _find_partners(bags: Bags, traits: Traits, text: int, other: int, partners: Places) -> None:
+    """Note, for each of a text's words, the first place of its lemma in the other text."""
+    for place in range(bags.offsets[text], bags.offsets[text + 1]):
+        lemma = traits.lemma[bags.words[place]]
+        for rival in range(bags.offsets[other + 1] - 1, bags.offsets[other] - 1, -1):
+            if traits.lemma[bags.words[rival]] == lemma:
+                partners[place] = rival
+
+
+@subroutine
+def _count_steps(bags: Bags, traits: Traits, text: int, partners: Places) -> tuple[int, int]:
+    """Follow a text's shared content words in the other text; count all steps, and those back."""
+    n_steps = n_steps_back = 0
+    previous = -1
+    for place in range(bags.offsets[text], bags.offsets[text + 1]):
+        if partners[place] >= 0 and traits.role[bags.words[place]] == CONTENT:
+            n_steps += previous >= 0
+            n_steps_back += partners[place] < previous
+            previous = partners[place]
+    return n_steps, n_steps_back
+
+
+@subroutine
+def _has_antonyms(bags: Bags, traits: Traits, antonyms: Lists, pair: int, partners: Places) -> bool:
+    """Tell whether an unshared word of the first text has an unshared antonym in the second."""
+    found = False
+    for place in range(bags.offsets[2 * pair], bags.offsets[2 * pair + 1]):
+        entry = traits.entry[bags.words[place]]
+        if partners[place] >= 0 or entry < 0:
+            continue
+        row = entry // N_POS
+        for item in range(antonyms.offsets[row], antonyms.offsets[row + 1]):
+            for rival in range(bags.offsets[2 * pair + 1], bags.offsets[2 * pair + 2]):
+                rival_row = traits.entry[bags.words[rival]] // N_POS
+                found |= partners[rival] < 0 and rival_row == antonyms.items[item]
     return found
 
 
 @kernel
 def _mismatches(
-    bags: Bags, traits: Traits, antonyms: Lists, table: Hashes, directional: bool
+    bags: Bags, traits: Traits, antonyms: Lists, room: Hashes, directional: bool
 ) -> Columns:
     n_pairs = (len(bags.offsets) - 1) // 2
     out = np.zeros((n_pairs, _N_SYMMETRIC + 2 * _N_BY_SIDE))
     partners = np.full(len(bags.words), -1)
     sides = np.zeros((2, _N_BY_SIDE))
     for pair in range(n_pairs):
-        n_numbers = n_words = negations = n_opposed = n_steps = n_steps_back = 0
-        start, middle, end = (
-            bags.offsets[2 * pair],
-            bags.offsets[2 * pair + 1],
-            bags.offsets[2 * pair + 2],
-        )
+        n_numbers = n_words = n_steps = n_steps_back = 0
         for side in range(2):
-            own, other = (
-                ((start, middle), (middle, end)) if side == 0 else ((middle, end), (start, middle))
-            )
-            own_numbers = lone_numbers = 0
-            previous = -1
-            for i in range(own[0], own[1]):
-                word, has_number = bags.words[i], False
-                for j in range(other[1] - 1, other[0] - 1, -1):
-                    if traits.lemma[bags.words[j]] == traits.lemma[word]:
-                        partners[i] = j
-                    has_number |= traits.number[bags.words[j]] == traits.number[word]
-                own_numbers += traits.number[word] != 0
-                lone_numbers += traits.number[word] != 0 and not has_number
-                n_words += traits.role[word] != PUNCTUATION_MARK
-                negations += (1 - 2 * side) * bags.counts[i] * (traits.role[word] == NEGATION)
-                if partners[i] >= 0 and traits.role[word] == CONTENT:
-                    n_steps += previous >= 0
-                    n_steps_back += partners[i] < previous
-                    previous = partners[i]
-            n_numbers += own_numbers
-            sides[side, 0] = lone_numbers / max(own_numbers, 1)
-            text, slots = 2 * pair + side, 8
-            while slots < 3 * (
-                bags.sequence_offsets[(text ^ 1) + 1] - bags.sequence_offsets[text ^ 1]
-            ):
-                slots *= 2
-            for size in range(2, 4):
-                sides[side, size - 1] = _missing_ngrams(bags, traits, text, size, table[:slots])
-        for i in range(start, middle):
-            first = traits.entry[bags.words[i]]
-            for j in range(middle, end if partners[i] < 0 and first >= 0 else middle):
-                second = traits.entry[bags.words[j]]
-                n_opposed += (
-                    partners[j] < 0 and second >= 0 and _are_antonyms(antonyms, first, second)
-                )
-        out[pair, 0] = sides[0, 0] * sides[1, 0] > 0
-        out[pair, 1] = n_numbers / max(n_words, 1)
-        out[pair, 2] = negations != 0
-        out[pair, 3] = n_opposed > 0
-        out[pair, 4] = n_steps_back / max(n_steps, 1)
+            text, other = 2 * pair + side, 2 * pair + 1 - side
+            _find_partners(bags, traits, text, other, partners)
+            steps, steps_back = _count_steps(bags, traits, text, partners)
+            n_steps += steps
+            n_steps_back += steps_back
+            numbers, missing_numbers = _count_numbers(bags, traits, text, other)
+            n_numbers += numbers
+            sides[side, _MISSING_NUMBERS] = missing_numbers / max(numbers, 1)
+            for column, size in ((_MISSING_BIGRAMS, 2), (_MISSING_TRIGRAMS, 3)):
+                sides[side, column] = _missing_ngrams(bags, traits, text, other, size, room)
+        for place in range(bags.offsets[2 * pair], bags.offsets[2 * pair + 2]):
+            n_words += traits.role[bags.words[place]] != PUNCTUATION_MARK
+        first_negations = _count_negations(bags, traits, 2 * pair)
+        second_negations = _count_negations(bags, traits, 2 * pair + 1)
+        out[pair, _NUMBER_CONFLICT] = sides[0, _MISSING_NUMBERS] * sides[1, _MISSING_NUMBERS] > 0
+        out[pair, _NUMBER_SHARE] = n_numbers / max(n_words, 1)
+        out[pair, _NEGATION] = first_negations != second_negations
+        out[pair, _ANTONYMS] = _has_antonyms(bags, traits, antonyms, pair, partners)
+        out[pair, _WORD_ORDER] = n_steps_back / max(n_steps, 1)
         store_sides(sides, directional, out, pair, _N_SYMMETRIC)
     return out
 
@@ -118,12 +161,28 @@ class LexicalMismatch(WordFeature):
     - ``missing_numbers``, ``missing_bigrams``, ``missing_trigrams``: the share of one text's
       that the other lacks, as ``_min`` and ``_max`` over the two texts.
 
+    A text may have up to 5,000 distinct words.
+
     Parameters
     ----------
     directional : bool, default=False
         Give the ``missing_`` columns as ``_first`` and ``_second``.
-    tagger, wordnet
-        As in `UnigramOverlap`.
+    tagger : str, default="lexicon"
+        "lexicon" gives each word its most frequent part of speech and needs no download.
+        Otherwise, the name or path of a spaCy pipeline such as "en_core_web_sm".
+    wordnet : str or path, default="builtin"
+        WordNet 3.0, or a folder of WordNet database files on NLTK's data path.
+
+    Attributes
+    ----------
+    n_features_in_ : int
+        Always 2, the texts of a pair.
+    feature_names_in_ : ndarray of shape (2,)
+        The column names, if `fit` was given a frame.
+
+    See Also
+    --------
+    UnigramOverlap : What the texts share, where this is how they differ.
 
     Examples
     --------
@@ -134,10 +193,17 @@ class LexicalMismatch(WordFeature):
     [1.0, 1.0, 0.0]
     """
 
-    def _names(self) -> list[str]:
-        return _SYMMETRIC + self._side_names(_BY_SIDE)
+    def __init__(
+        self, *, directional: bool = False, tagger: str = LEXICON, wordnet: StrPath = "builtin"
+    ) -> None:
+        super().__init__(directional=directional, tagger=tagger)
+        self.wordnet = wordnet
+
+    def column_names(self) -> list[str]:
+        """Return the name of each output column."""
+        return _SYMMETRIC + side_names(_BY_SIDE, self.directional)
 
     def _measure(self, analysis: Analysis) -> Columns:
         bags, antonyms = analysis.bags, analysis.wordnet.dictionary.antonyms
-        table = empty_table(2 * len(bags.sequence) + 4)
-        return _mismatches(bags, analysis.traits, antonyms, table, bool(self.directional))
+        room = empty_table(2 * len(bags.sequence) + 1)
+        return _mismatches(bags, analysis.traits, antonyms, room, bool(self.directional))

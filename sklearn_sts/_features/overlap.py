@@ -1,16 +1,50 @@
 """Shared words and synonyms."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sklearn_sts._analysis.analyzer import LEXICON, Analysis
 from sklearn_sts._analysis.bags import Bags
 from sklearn_sts._analysis.traits import CONTENT, PUNCTUATION_MARK, Traits
-from sklearn_sts._core.jit import kernel
+from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._core.paths import StrPath
-from sklearn_sts._features.base import Columns, WordFeature
+from sklearn_sts._features.base import Columns
+from sklearn_sts._features.word_feature import WordFeature
 from sklearn_sts._wordnet.database import Lists
 
-_FILTER_SIZE = 1024
+# Many times the synsets of a sentence, so that few share a stamp, yet small enough to stay cached.
+_N_STAMPS = 1024
+
+
+@subroutine
+def _has_lemma(bags: Bags, traits: Traits, text: int, word: int) -> bool:
+    found = False
+    for place in range(bags.offsets[text], bags.offsets[text + 1]):
+        found |= traits.lemma[bags.words[place]] == traits.lemma[word]
+    return found
+
+
+@subroutine
+def _has_synset(bags: Bags, traits: Traits, senses: Lists, text: int, synset: int) -> bool:
+    found = False
+    for place in range(bags.offsets[text], bags.offsets[text + 1]):
+        word = bags.words[place]
+        entry = traits.entry[word]
+        if entry >= 0 and traits.role[word] == CONTENT:
+            for sense in range(senses.offsets[entry], senses.offsets[entry + 1]):
+                found |= senses.items[sense] == synset
+    return found
+
+
+@subroutine
+def _stamp_synsets(
+    bags: Bags, traits: Traits, senses: Lists, text: int, stamps: NDArray[np.int64]
+) -> None:
+    for place in range(bags.offsets[text], bags.offsets[text + 1]):
+        entry = traits.entry[bags.words[place]]
+        if entry >= 0:
+            for sense in range(senses.offsets[entry], senses.offsets[entry + 1]):
+                stamps[senses.items[sense] % _N_STAMPS] = text
 
 
 @kernel
@@ -18,41 +52,36 @@ def _overlaps(
     bags: Bags, traits: Traits, senses: Lists, synonyms: bool, directional: bool
 ) -> Columns:
     """Return the share of each text's words, or each pair's, that the other text has."""
-    n_texts = len(bags.offsets) - 1
-    shares = np.zeros((n_texts // 2, 1 + directional))
-    n_found = n_words = 0
+    n_pairs = (len(bags.offsets) - 1) // 2
+    shares = np.zeros((n_pairs, 2 if directional else 1))
     # Stamping the other text's synsets rules out most words without a search.
-    stamps = np.zeros(_FILTER_SIZE, dtype=np.int64)
-    for text in range(n_texts):
-        first, last = bags.offsets[text ^ 1], bags.offsets[(text ^ 1) + 1]
-        for place in range(first, last if synonyms else first):
-            entry = traits.entry[bags.words[place]]
-            if entry >= 0:
-                for sense in range(senses.offsets[entry], senses.offsets[entry + 1]):
-                    stamps[senses.items[sense] % _FILTER_SIZE] = text + 1
-        for place in range(bags.offsets[text], bags.offsets[text + 1]):
-            word = bags.words[place]
-            if traits.role[word] == PUNCTUATION_MARK:
-                continue
-            found = False
-            for other in range(first, last):
-                found |= traits.lemma[bags.words[other]] == traits.lemma[word]
-            entry = traits.entry[word]
-            if not found and entry >= 0 and traits.role[word] == CONTENT:
-                for sense in range(senses.offsets[entry], senses.offsets[entry + 1]):
-                    synset = senses.items[sense]
-                    for other in range(
-                        first, last if stamps[synset % _FILTER_SIZE] > text else first
-                    ):
-                        rival = traits.entry[bags.words[other]]
-                        if rival >= 0 and traits.role[bags.words[other]] == CONTENT:
-                            for item in range(senses.offsets[rival], senses.offsets[rival + 1]):
-                                found |= senses.items[item] == synset
-            n_found += found * bags.counts[place]
-            n_words += bags.counts[place]
-        if directional or text % 2:
-            shares[text // 2, text % 2 * directional] = n_found / max(n_words, 1)
+    stamps = np.full(_N_STAMPS, -1)
+    for pair in range(n_pairs):
+        found_in_pair = words_in_pair = 0
+        for side in range(2):
+            text, other = 2 * pair + side, 2 * pair + 1 - side
+            if synonyms:
+                _stamp_synsets(bags, traits, senses, other, stamps)
             n_found = n_words = 0
+            for place in range(bags.offsets[text], bags.offsets[text + 1]):
+                word = bags.words[place]
+                if traits.role[word] == PUNCTUATION_MARK:
+                    continue
+                found = _has_lemma(bags, traits, other, word)
+                entry = traits.entry[word]
+                if not found and entry >= 0 and traits.role[word] == CONTENT:
+                    for sense in range(senses.offsets[entry], senses.offsets[entry + 1]):
+                        synset = senses.items[sense]
+                        if not found and stamps[synset % _N_STAMPS] == other:
+                            found = _has_synset(bags, traits, senses, other, synset)
+                n_found += found * bags.counts[place]
+                n_words += bags.counts[place]
+            if directional:
+                shares[pair, side] = n_found / max(n_words, 1)
+            found_in_pair += n_found
+            words_in_pair += n_words
+        if not directional:
+            shares[pair, 0] = found_in_pair / max(words_in_pair, 1)
     return shares
 
 
@@ -60,7 +89,7 @@ class UnigramOverlap(WordFeature):
     """The share of a pair's words that the other text has too, from 0 to 1.
 
     Two words match if they have the same lemma or share a WordNet synset. Punctuation is
-    ignored.
+    ignored. A text may have up to 5,000 distinct words.
 
     Parameters
     ----------
@@ -73,6 +102,18 @@ class UnigramOverlap(WordFeature):
         Otherwise, the name or path of a spaCy pipeline such as "en_core_web_sm".
     wordnet : str or path, default="builtin"
         WordNet 3.0, or a folder of WordNet database files on NLTK's data path.
+
+    Attributes
+    ----------
+    n_features_in_ : int
+        Always 2, the texts of a pair.
+    feature_names_in_ : ndarray of shape (2,)
+        The column names, if `fit` was given a frame.
+
+    See Also
+    --------
+    WordAlignment : Gives credit for related words too.
+    VectorAlignment : Matches words by their vectors.
 
     Examples
     --------
@@ -89,10 +130,12 @@ class UnigramOverlap(WordFeature):
         tagger: str = LEXICON,
         wordnet: StrPath = "builtin",
     ) -> None:
-        super().__init__(directional=directional, tagger=tagger, wordnet=wordnet)
+        super().__init__(directional=directional, tagger=tagger)
+        self.wordnet = wordnet
         self.synonyms = synonyms
 
-    def _names(self) -> list[str]:
+    def column_names(self) -> list[str]:
+        """Return the name of each output column."""
         return ["overlap_first", "overlap_second"] if self.directional else ["overlap"]
 
     def _measure(self, analysis: Analysis) -> Columns:

@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from sklearn_sts._analysis.analyzer import Analysis
 from sklearn_sts._analysis.traits import MARK
-from sklearn_sts._features.base import Columns, WordFeature
+from sklearn_sts._features.base import Columns
+from sklearn_sts._features.word_feature import WordFeature
 from sklearn_sts._wordnet.morphology import ADJECTIVE, ADVERB, NOUN, VERB
 
 _CLASSES = {"adjectives": ADJECTIVE, "adverbs": ADVERB, "nouns": NOUN, "verbs": VERB}
@@ -32,8 +33,20 @@ class POSDifference(WordFeature):
     ----------
     directional : bool, default=False
         Keep the sign of ``a - b``, so that columns lie between -1 and 1.
-    tagger, wordnet
-        As in `UnigramOverlap`.
+    tagger : str, default="lexicon"
+        "lexicon" gives each word its most frequent part of speech and needs no download.
+        Otherwise, the name or path of a spaCy pipeline such as "en_core_web_sm".
+
+    Attributes
+    ----------
+    n_features_in_ : int
+        Always 2, the texts of a pair.
+    feature_names_in_ : ndarray of shape (2,)
+        The column names, if `fit` was given a frame.
+
+    See Also
+    --------
+    MinMaxRatio : The same counts, as ratios.
 
     Examples
     --------
@@ -42,7 +55,10 @@ class POSDifference(WordFeature):
     array([[0.2, 1. , 0. , 0. , 0. ]])
     """
 
-    def _names(self) -> list[str]:
+    limits_words = False
+
+    def column_names(self) -> list[str]:
+        """Return the name of each output column."""
         return [f"difference_{name}" for name in _NAMES]
 
     def _measure(self, analysis: Analysis) -> Columns:
@@ -60,8 +76,20 @@ class MinMaxRatio(WordFeature):
     ----------
     directional : bool, default=False
         Give ten columns: each text's count over the larger of the two.
-    tagger, wordnet
-        As in `UnigramOverlap`.
+    tagger : str, default="lexicon"
+        "lexicon" gives each word its most frequent part of speech and needs no download.
+        Otherwise, the name or path of a spaCy pipeline such as "en_core_web_sm".
+
+    Attributes
+    ----------
+    n_features_in_ : int
+        Always 2, the texts of a pair.
+    feature_names_in_ : ndarray of shape (2,)
+        The column names, if `fit` was given a frame.
+
+    See Also
+    --------
+    POSDifference : The same counts, as differences.
 
     Examples
     --------
@@ -70,7 +98,10 @@ class MinMaxRatio(WordFeature):
     array([[0.5, 0. , 1. , 1. , 1. ]])
     """
 
-    def _names(self) -> list[str]:
+    limits_words = False
+
+    def column_names(self) -> list[str]:
+        """Return the name of each output column."""
         sides = ["_first", "_second"] if self.directional else [""]
         return [f"ratio_{name}{side}" for side in sides for name in _NAMES]
 

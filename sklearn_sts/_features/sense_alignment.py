@@ -1,7 +1,7 @@
 """Aligning words through their first WordNet senses."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,8 @@ from sklearn_sts._analysis.analyzer import LEXICON, Analysis
 from sklearn_sts._analysis.bags import Bags
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.paths import StrPath
-from sklearn_sts._features.base import Columns, WordFeature
+from sklearn_sts._features.base import Columns
+from sklearn_sts._features.word_feature import WordFeature
 from sklearn_sts._wordnet.database import Hierarchy, WordNet, load_information_content
 from sklearn_sts._wordnet.similarity import synset_similarity
 
@@ -42,11 +43,18 @@ def mean_best_similarity(
 class _SenseAlignment(WordFeature):
     _name: str
 
+    def __init__(
+        self, *, directional: bool = False, tagger: str = LEXICON, wordnet: StrPath = "builtin"
+    ) -> None:
+        super().__init__(directional=directional, tagger=tagger)
+        self.wordnet = wordnet
+
     @abstractmethod
     def _content(self, wordnet: WordNet) -> NDArray[np.float32]:
         """Return the information content for Resnik similarity, or nothing for path similarity."""
 
-    def _names(self) -> list[str]:
+    def column_names(self) -> list[str]:
+        """Return the name of each output column."""
         return [f"{self._name}_first", f"{self._name}_second"] if self.directional else [self._name]
 
     def _measure(self, analysis: Analysis) -> Columns:
@@ -65,11 +73,29 @@ class WordAlignment(_SenseAlignment):
 
     Each noun, verb, adjective and adverb stands for its first sense. The value is the mean
     of the two texts' mean best matches, or 0 if WordNet knows no word of a text.
+    A text may have up to 5,000 distinct words.
 
     Parameters
     ----------
-    directional, tagger, wordnet
-        As in `UnigramOverlap`.
+    directional : bool, default=False
+        Give one column for each text's words, in place of their mean.
+    tagger : str, default="lexicon"
+        "lexicon" gives each word its most frequent part of speech and needs no download.
+        Otherwise, the name or path of a spaCy pipeline such as "en_core_web_sm".
+    wordnet : str or path, default="builtin"
+        WordNet 3.0, or a folder of WordNet database files on NLTK's data path.
+
+    Attributes
+    ----------
+    n_features_in_ : int
+        Always 2, the texts of a pair.
+    feature_names_in_ : ndarray of shape (2,)
+        The column names, if `fit` was given a frame.
+
+    See Also
+    --------
+    ResnikSimilarity : Scores the matches by information content.
+    VectorAlignment : Matches words by their vectors.
 
     Examples
     --------
@@ -87,17 +113,36 @@ class WordAlignment(_SenseAlignment):
 class ResnikSimilarity(_SenseAlignment):
     """How well each word's best match scores by Resnik similarity, in nats.
 
-    Like `WordAlignment`, but nouns meet only nouns and verbs only verbs. Ancestors that the
-    corpus never counted are passed over, so values lie between 0 and the largest
-    information content (under 15 for Brown).
+    Each noun and verb stands for its first sense; nouns meet only nouns, and verbs only verbs.
+    The value is the mean of the two texts' mean best matches. Ancestors that the corpus never
+    counted are passed over, so values lie between 0 and the largest information content (under
+    15 for Brown). A text may have up to 5,000 distinct words.
 
     Parameters
     ----------
     ic : str or path, default="brown"
         The built-in Brown counts, an information-content file on NLTK's data path, or the
         name of one in NLTK's ``wordnet_ic`` corpus, such as "ic-semcor.dat".
-    directional, tagger, wordnet
-        As in `UnigramOverlap`.
+    directional : bool, default=False
+        Give one column for each text's words, in place of their mean.
+    tagger : str, default="lexicon"
+        "lexicon" gives each word its most frequent part of speech and needs no download.
+        Otherwise, the name or path of a spaCy pipeline such as "en_core_web_sm".
+    wordnet : str or path, default="builtin"
+        WordNet 3.0, or a folder of WordNet database files on NLTK's data path.
+
+    Attributes
+    ----------
+    ic_ : ndarray of shape (n_synsets,) or None
+        The information content, which is saved with the model; None for the built-in one.
+    n_features_in_ : int
+        Always 2, the texts of a pair.
+    feature_names_in_ : ndarray of shape (2,)
+        The column names, if `fit` was given a frame.
+
+    See Also
+    --------
+    WordAlignment : Scores the matches by path length.
 
     Examples
     --------
@@ -119,9 +164,12 @@ class ResnikSimilarity(_SenseAlignment):
         super().__init__(directional=directional, tagger=tagger, wordnet=wordnet)
         self.ic = ic
 
-    def _fit(self, texts: list[str]) -> None:
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Load the information content. Nothing is learned from the pairs `X` or from `y`."""
+        super().fit(X, y)
         is_builtin = self.ic == "brown" and self.wordnet_ is None
         self.ic_ = None if is_builtin else load_information_content(self.ic, self._analyzer.wordnet)
+        return self
 
     def _content(self, wordnet: WordNet) -> NDArray[np.float32]:
         stored = getattr(self, "ic_", None)

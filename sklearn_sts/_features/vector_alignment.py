@@ -2,26 +2,30 @@
 
 import functools
 import unicodedata
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import Tags
 
-from sklearn_sts._analysis.analyzer import LEXICON, Analysis, Analyzer
+from sklearn_sts._analysis.analyzer import LEXICON, Analysis
 from sklearn_sts._analysis.bags import Bags
 from sklearn_sts._analysis.traits import PUNCTUATION_MARK
 from sklearn_sts._core.jit import kernel, subroutine
-from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import check_pairs
-from sklearn_sts._features.base import Columns, WordFeature, store_sides
+from sklearn_sts._features.base import Columns
+from sklearn_sts._features.chunks import check_word_limit
+from sklearn_sts._features.word_feature import WordFeature, side_names, store_sides
 from sklearn_sts._text.folding import to_string
 from sklearn_sts._vectors.frequencies import default_weights
 from sklearn_sts._vectors.pooling import Floats, Pooler
 from sklearn_sts._vectors.word_vectors import WordVectors
 
+# The built-in table's first coordinates vary most. A dozen tell kinds of text apart, and are few
+# enough not to drown the twenty other columns in a kernel's distances.
 _N_TOPICS = 12
 _SYMMETRIC = ["word_cosine", "unshared_cosine", *(f"topic{index}" for index in range(_N_TOPICS))]
+_WORD_COSINE, _UNSHARED_COSINE, _FIRST_TOPIC = range(3)
 _BY_SIDE = [
     "aligned",
     "aligned_key_words",
@@ -33,8 +37,25 @@ _BY_SIDE = [
     "unaligned_worst",
     "content",
 ]
+(
+    _ALIGNED,
+    _ALIGNED_KEY_WORDS,
+    _ALIGNED_ALL_WORDS,
+    _IDENTICAL,
+    _CLOSE,
+    _RELATED,
+    _UNALIGNED_TOTAL,
+    _UNALIGNED_WORST,
+    _CONTENT,
+) = range(len(_BY_SIDE))
 _N_SYMMETRIC, _N_BY_SIDE = len(_SYMMETRIC), len(_BY_SIDE)
-_IDENTICAL, _CLOSE, _RELATED = 0.99, 0.6, 0.3
+
+# Cosines of the same word but for rounding, of near synonyms, and of words on one subject.
+_IDENTICAL_COSINE, _CLOSE_COSINE, _RELATED_COSINE = 0.99, 0.6, 0.3
+# About the weight of a short sentence, which puts its `content` at mid-scale.
+_TYPICAL_WEIGHT = 4
+# Added to a divisor that is 0 for a text without words.
+_TINY = 1e-9
 
 
 class Alignment(NamedTuple):
@@ -54,7 +75,8 @@ class Alignment(NamedTuple):
             partners = {
                 row: column
                 for row, column in enumerate(self.similarities.argmax(axis=1).tolist())
-                if nearest_in_first[column] == row and self.similarities[row, column] > _RELATED
+                if nearest_in_first[column] == row
+                and self.similarities[row, column] > _RELATED_COSINE
             }
         links: list[tuple[str | None, str | None, float]] = [
             (word, self.second[partners[row]], float(self.similarities[row, partners[row]]))
@@ -77,9 +99,9 @@ def _dot(vectors: Floats, a: int, b: int) -> np.float32:
 
 
 @subroutine
-def _cosine(vectors: Floats, a: int, b: int, if_zero: float) -> float:
-    norms = np.sqrt(np.float64(_dot(vectors, a, a)) * _dot(vectors, b, b))
-    return min(1.0, max(-1.0, _dot(vectors, a, b) / norms)) if norms > 0 else if_zero
+def _cosine(two_rows: Floats, if_zero: float) -> float:
+    norms = np.sqrt(np.float64(_dot(two_rows, 0, 0)) * _dot(two_rows, 1, 1))
+    return min(1.0, max(-1.0, _dot(two_rows, 0, 1) / norms)) if norms > 0 else if_zero
 
 
 @kernel
@@ -99,73 +121,87 @@ def _normalize(
 
 
 @subroutine
+def _saturate(value: float) -> float:
+    """Map values from 0 up to values from 0 to 1."""
+    return value / (1 + value)
+
+
+@subroutine
 def _summarize(
     bags: Bags, weights: Floats, best: Floats, text: int, out: Columns, side: int
 ) -> None:
-    weight_sum = square_sum = count_sum = 1e-9
-    for column in range(_N_BY_SIDE):
-        out[side, column] = 0
+    total = squares = n_words = _TINY
+    aligned = key_words = all_words = identical = close = related = unaligned = worst = 0.0
     for place in range(bags.offsets[text], bags.offsets[text + 1]):
         weight, match = weights[bags.words[place]], min(best[place], 1.0)
         if weight > 0:
-            weight_sum, square_sum, count_sum = (
-                weight_sum + weight,
-                square_sum + weight**2,
-                count_sum + 1,
-            )
-            out[side, 0] += weight * match
-            out[side, 1] += weight**2 * match
-            out[side, 2] += match
-            out[side, 3] += weight * (match > _IDENTICAL)
-            out[side, 4] += weight * (match > _CLOSE)
-            out[side, 5] += weight * (match > _RELATED)
-            out[side, 6] += weight * (1 - match)
-            out[side, 7] = max(out[side, 7], weight * (1 - match))
-    out[side, 0] /= weight_sum
-    out[side, 1] /= square_sum
-    out[side, 2] /= count_sum
-    out[side, 8] = weight_sum / 4
-    for column in range(3, 6):
-        out[side, column] /= weight_sum
-    for column in range(6, _N_BY_SIDE):
-        out[side, column] /= 1 + out[side, column]
+            total += weight
+            squares += weight**2
+            n_words += 1
+            aligned += weight * match
+            key_words += weight**2 * match
+            all_words += match
+            identical += weight * (match > _IDENTICAL_COSINE)
+            close += weight * (match > _CLOSE_COSINE)
+            related += weight * (match > _RELATED_COSINE)
+            unaligned += weight * (1 - match)
+            worst = max(worst, weight * (1 - match))
+    out[side, _ALIGNED] = aligned / total
+    out[side, _ALIGNED_KEY_WORDS] = key_words / squares
+    out[side, _ALIGNED_ALL_WORDS] = all_words / n_words
+    out[side, _IDENTICAL] = identical / total
+    out[side, _CLOSE] = close / total
+    out[side, _RELATED] = related / total
+    out[side, _UNALIGNED_TOTAL] = _saturate(unaligned)
+    out[side, _UNALIGNED_WORST] = _saturate(worst)
+    out[side, _CONTENT] = _saturate(total / _TYPICAL_WEIGHT)
+
+
+@subroutine
+def _find_best(bags: Bags, units: Floats, weights: Floats, pair: int, best: Floats) -> None:
+    """Raise each word's `best` to its highest cosine with a word of the other text."""
+    for i in range(bags.offsets[2 * pair], bags.offsets[2 * pair + 1]):
+        if weights[bags.words[i]] > 0:
+            for j in range(bags.offsets[2 * pair + 1], bags.offsets[2 * pair + 2]):
+                if weights[bags.words[j]] > 0:
+                    cosine = _dot(units, bags.words[i], bags.words[j])
+                    best[i], best[j] = max(best[i], cosine), max(best[j], cosine)
+
+
+@subroutine
+def _add_word(sums: Floats, side: int, weight: np.float32, units: Floats, word: int) -> None:
+    # Unsigned rows spare numba its check for negative indices, so that the loop vectorises.
+    for j in range(units.shape[1]):
+        sums[np.uint64(side), j] += weight * units[np.uint64(word), j]
 
 
 @kernel
 def _align(bags: Bags, units: Floats, weights: Floats, directional: bool) -> Columns:
-    out = np.zeros(((len(bags.offsets) - 1) // 2, _N_SYMMETRIC + 2 * _N_BY_SIDE))
+    n_pairs, n_features = (len(bags.offsets) - 1) // 2, units.shape[1]
+    out = np.zeros((n_pairs, _N_SYMMETRIC + 2 * _N_BY_SIDE))
     best = np.zeros(len(bags.words), dtype=np.float32)
-    sums = np.empty((4, units.shape[1]), dtype=np.float32)
+    sums = np.empty((2, n_features), dtype=np.float32)
+    unshared_sums = np.empty((2, n_features), dtype=np.float32)
     sides = np.empty((2, _N_BY_SIDE))
-    for pair in range(len(out)):
-        start, middle, end = (
-            bags.offsets[2 * pair],
-            bags.offsets[2 * pair + 1],
-            bags.offsets[2 * pair + 2],
-        )
-        for i in range(start, middle):
-            for j in range(middle, end if weights[bags.words[i]] > 0 else middle):
-                if weights[bags.words[j]] > 0:
-                    similarity = _dot(units, bags.words[i], bags.words[j])
-                    best[i], best[j] = max(best[i], similarity), max(best[j], similarity)
-        for row in range(4):
-            for j in range(units.shape[1]):
-                sums[row, j] = 0
-        for place in range(start, end):
-            word, side = np.uint64(bags.words[place]), np.uint64(place >= middle)
-            weight = weights[word] * np.float32(bags.counts[place])
-            unshared = weight * np.float32(best[place] <= _IDENTICAL)
-            for j in range(units.shape[1]):
-                sums[side, j] += weight * units[word, j]
-            for j in range(units.shape[1] if unshared else 0):
-                sums[side + np.uint64(2), j] += unshared * units[word, j]
-        for column in range(2):  # With no unshared words, the first cosine stands for both.
-            out[pair, column] = _cosine(sums, 2 * column, 2 * column + 1, out[pair, 0])
-        for text in range(2):
-            scale = 0.5 / max(np.sqrt(_dot(sums, text, text)), 1e-9)
-            for j in range(min(_N_TOPICS, units.shape[1])):
-                out[pair, 2 + j] += scale * sums[text, j]
-            _summarize(bags, weights, best, 2 * pair + text, sides, text)
+    for pair in range(n_pairs):
+        _find_best(bags, units, weights, pair, best)
+        for side in range(2):
+            text = 2 * pair + side
+            for j in range(n_features):
+                sums[side, j] = unshared_sums[side, j] = 0
+            for place in range(bags.offsets[text], bags.offsets[text + 1]):
+                word = bags.words[place]
+                weight = weights[word] * np.float32(bags.counts[place])
+                _add_word(sums, side, weight, units, word)
+                if weight > 0 and best[place] <= _IDENTICAL_COSINE:
+                    _add_word(unshared_sums, side, weight, units, word)
+            length = max(np.sqrt(_dot(sums, side, side)), _TINY)
+            for j in range(min(_N_TOPICS, n_features)):
+                out[pair, _FIRST_TOPIC + j] += sums[side, j] / length / 2
+            _summarize(bags, weights, best, text, sides, side)
+        out[pair, _WORD_COSINE] = _cosine(sums, 0.0)
+        # Where a text has no unshared words, the cosine of all the words stands in.
+        out[pair, _UNSHARED_COSINE] = _cosine(unshared_sums, out[pair, _WORD_COSINE])
         store_sides(sides, directional, out, pair, _N_SYMMETRIC)
     return out
 
@@ -190,14 +226,33 @@ class VectorAlignment(WordFeature):
       worst word.
     - ``content``: the text's total weight.
 
+    A text may have up to 5,000 distinct words.
+
     Parameters
     ----------
     vectors : str, path or WordVectors, default="builtin"
         Anything that `WordVectors.load` accepts.
     directional : bool, default=False
         Give ``_first`` and ``_second`` in place of ``_min`` and ``_max``.
-    tagger, wordnet
-        As in `UnigramOverlap`.
+    tagger : str, default="lexicon"
+        "lexicon" gives each word its most frequent part of speech and needs no download.
+        Otherwise, the name or path of a spaCy pipeline such as "en_core_web_sm".
+
+    Attributes
+    ----------
+    vectors_ : WordVectors
+        The table, which is saved with the model.
+    weights_ : ndarray
+        The SIF weight of each entry of the table, then those for unknown words.
+    n_features_in_ : int
+        Always 2, the texts of a pair.
+    feature_names_in_ : ndarray of shape (2,)
+        The column names, if `fit` was given a frame.
+
+    See Also
+    --------
+    WordAlignment : Matches words through WordNet.
+    sklearn_sts.plotting.AlignmentDisplay : Draws what `align` returns.
 
     Examples
     --------
@@ -213,32 +268,31 @@ class VectorAlignment(WordFeature):
         *,
         directional: bool = False,
         tagger: str = LEXICON,
-        wordnet: StrPath = "builtin",
     ) -> None:
-        super().__init__(directional=directional, tagger=tagger, wordnet=wordnet)
+        super().__init__(directional=directional, tagger=tagger)
         self.vectors = vectors
 
-    def _fit(self, texts: list[str]) -> None:
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Load the word vectors. Nothing is learned from the pairs `X` or from `y`."""
+        super().fit(X, y)
         self.vectors_ = WordVectors.load(self.vectors)
         self.weights_ = default_weights(self.vectors_)
-
-    @property
-    def _analyzer(self) -> Analyzer:
-        self._check_fitted("weights_")
-        return self._fitted_analyzer
+        return self
 
     @functools.cached_property
     def _pool(self) -> Pooler:
-        return self.vectors_._pooler(self.weights_)
+        return self.vectors_.pooler(self.weights_)
 
-    def _names(self) -> list[str]:
-        return _SYMMETRIC + self._side_names(_BY_SIDE)
+    def column_names(self) -> list[str]:
+        """Return the name of each output column."""
+        return _SYMMETRIC + side_names(_BY_SIDE, self.directional)
 
     def _units_and_weights(self, analysis: Analysis) -> tuple[Floats, Floats]:
+        self._check_fitted("weights_")
         n_words = len(analysis.traits.role)
-        pieces = self.vectors_._lookup.tokenize_joined(to_string(analysis.spellings), n_words)
+        pieces = self.vectors_.lookup.tokenize_joined(to_string(analysis.spellings), n_words)
         vectors = self._pool(pieces)
-        typical_norm = self.vectors_._typical_value * vectors.shape[1] ** 0.5 or 1.0
+        typical_norm = self.vectors_.typical_value * vectors.shape[1] ** 0.5 or 1.0
         return vectors, _normalize(vectors, pieces.offsets, analysis.traits.role, typical_norm)
 
     def _measure(self, analysis: Analysis) -> Columns:
@@ -247,13 +301,20 @@ class VectorAlignment(WordFeature):
     def align(self, first: str, second: str) -> Alignment:
         """Compare every word of one text with every word of another.
 
+        Parameters
+        ----------
+        first, second : str
+            The two texts.
+
         Returns
         -------
         Alignment
             A named tuple of the distinct words, `first` and `second`, their `first_weights`
             and `second_weights`, and the matrix of `similarities`.
         """
-        analysis = self._analyzer.analyse(check_pairs([(first, second)]))
+        texts = check_pairs([(first, second)])
+        check_word_limit(texts)
+        analysis = self._analyzer.analyse_once(texts)
         units, weights = (array.astype(np.float64) for array in self._units_and_weights(analysis))
         a, b = (
             words[weights[words] > 0]

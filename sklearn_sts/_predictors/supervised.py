@@ -1,28 +1,51 @@
 """Supervised similarity: pair features under a final estimator."""
 
+import functools
 from abc import ABC, abstractmethod
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import config_context, get_config
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.pipeline import Pipeline, make_union
-from sklearn.utils import Bunch, Tags
+from sklearn.utils import Bunch, get_tags
+from sklearn.utils.metadata_routing import get_routing_for_object
 
-from sklearn_sts._core.estimator import PairEstimator
-from sklearn_sts._core.validation import (
-    check_labels,
-    check_numbers,
-    check_pairs,
-    check_sample_weight,
-    check_two_classes,
-)
+from sklearn_sts._core.pair_estimator import PairEstimator
+from sklearn_sts._core.validation import check_labels, check_numbers, check_sample_weight
 from sklearn_sts._features.base import Columns
+from sklearn_sts._features.cosine import PairCosine
 from sklearn_sts._features.mismatch import LexicalMismatch
 from sklearn_sts._features.overlap import UnigramOverlap
-from sklearn_sts._features.union import fit_parts, part_names, split_union, transform_parts
+from sklearn_sts._features.union import (
+    Parts,
+    fit_parts,
+    in_v1_order,
+    part_names,
+    split_union,
+    transform_parts,
+)
 from sklearn_sts._features.vector_alignment import Alignment, VectorAlignment
-from sklearn_sts._predictors.nystroem import NystroemClassifier, NystroemRegressor
+from sklearn_sts._predictors.nystroem import NystroemClassifier, NystroemRegressor, check_classes
+
+
+def _fit_weighted(final: Any, columns: Columns, y: NDArray[Any], weights: Any) -> Any:
+    """Give the weights to the steps that requested them, or else to the last step."""
+    is_routed = get_config()["enable_metadata_routing"]
+    if is_routed and get_routing_for_object(final).consumes("fit", ["sample_weight"]):
+        return final.fit(columns, y, sample_weight=weights)
+    prefix, last = "", final
+    while isinstance(last, Pipeline):
+        name, last = last.steps[-1]
+        prefix += f"{name}__"
+    with config_context(enable_metadata_routing=False):
+        return final.fit(columns, y, **{f"{prefix}sample_weight": weights})
+
+
+def _takes_nan(final: Any) -> bool:
+    # A pipeline may impute, and its tags do not say so; its steps make their own checks.
+    return isinstance(final, Pipeline) or get_tags(final).input_tags.allow_nan
 
 
 class _PairPredictor(PairEstimator, ABC):
@@ -46,42 +69,78 @@ class _PairPredictor(PairEstimator, ABC):
         """Return one prediction per pair."""
 
     def _defaults(self) -> dict[str, Any]:
-        features = VectorAlignment(self.vectors), LexicalMismatch(), UnigramOverlap()
-        return {
-            "features": make_union(
-                *(part.set_params(directional=self.directional) for part in features)
-            )
-        }
+        # `vectors` and `directional` are left to `_apply_settings`: a nested parameter turns these
+        # defaults into the user's own features, which would keep the values of that moment.
+        return {"features": make_union(VectorAlignment(), LexicalMismatch(), UnigramOverlap())}
 
-    def _unfitted_parts(self) -> list[tuple[str, Any]]:
+    def _apply_settings(self, part: Any) -> None:
+        """Pass `directional` and `vectors` on, at any depth; a frozen estimator lists neither."""
+        params = part.get_params()
+        for key, value in params.items():
+            path, _, name = key.rpartition("__")
+            if name == "directional" and self.directional:
+                part.set_params(**{key: True})
+            is_aligner = isinstance(params.get(path, part), VectorAlignment)
+            if name == "vectors" and is_aligner and isinstance(value, str) and value == "builtin":
+                part.set_params(**{key: self.vectors})
+
+    def _unfitted_parts(self) -> Parts:
         parts = split_union(self._sub_estimator("features"))
         if self.extra_features is not None:
             extras = split_union(self._sub_estimator("extra_features"))
             parts += [(f"extra_{name}".rstrip("_"), part) for name, part in extras]
-        # These two also hold once a nested parameter has replaced the default features.
         for _, part in parts:
-            if self.directional and hasattr(part, "directional"):
-                part.set_params(directional=True)
-            if (
-                isinstance(part, VectorAlignment)
-                and isinstance(part.vectors, str)
-                and part.vectors == "builtin"
-            ):
-                part.set_params(vectors=self.vectors)
+            self._apply_settings(part)
         return parts
 
-    def _fit(self, texts: list[str], y: NDArray[Any], final: Any, sample_weight: Any) -> None:
-        options = {}
-        if sample_weight is not None:
-            prefix = f"{final.steps[-1][0]}__" if isinstance(final, Pipeline) else ""
-            options[f"{prefix}sample_weight"] = check_sample_weight(sample_weight, len(y))
+    def _fit(self, texts: list[str], y: NDArray[Any], final: Any, weights: Any) -> None:
+        """Fit on the rows of positive weight; `weights` is None or already checked."""
+        n_rows = len(y)
+        if weights is not None:
+            rows = np.flatnonzero(weights)
+            texts = [texts[2 * row + side] for row in rows.tolist() for side in (0, 1)]
+            y, weights = y[rows], weights[rows]
         self.features_ = self._unfitted_parts()
-        self.final_estimator_ = final.fit(fit_parts(self.features_, texts, y), y, **options)
+        try:
+            columns = fit_parts(self.features_, texts, y, allow_nan=_takes_nan(final))
+        except ValueError as error:
+            if len(y) < n_rows:
+                error.add_note("Rows are numbered without those of weight 0.")
+            raise
+        self.final_estimator_ = (
+            final.fit(columns, y) if weights is None else _fit_weighted(final, columns, y, weights)
+        )
+
+    @functools.cached_property
+    def _allows_nan(self) -> bool:
+        return _takes_nan(self.final_estimator_)
 
     def _columns(self, X: Any) -> Columns:
         self._check_fitted("final_estimator_")
-        texts = check_pairs(X)
-        return transform_parts(self.features_, texts) if texts else np.empty((0, 0))
+        return transform_parts(self.features_, self._pairs_to_score(X), allow_nan=self._allows_nan)
+
+    def _final_output(self, X: Any, method: str) -> NDArray[Any]:
+        """Return what a method of the final estimator makes of the pairs' columns."""
+        self._check_fitted("final_estimator_")
+        texts, final = self._pairs_to_score(X), self.final_estimator_
+        if not texts:
+            return np.empty(0)
+        if type(final) in (NystroemRegressor, NystroemClassifier):  # Known to be thread-safe.
+            return transform_parts(self.features_, texts, finish=getattr(final, method))
+        columns = transform_parts(self.features_, texts, allow_nan=self._allows_nan)
+        return np.asarray(getattr(final, method)(columns))
+
+    def _order_matters(self) -> bool:
+        # Of the features that have no such setting, only a cosine is known to be symmetric.
+        return any(
+            getattr(part, "directional", not isinstance(part, PairCosine))
+            for _, part in self.features_
+        )
+
+    def _upgrade_from_v1(self, state: dict[str, Any]) -> dict[str, Any]:
+        if "features_" in state:
+            state["features_"] = in_v1_order(state["features_"])
+        return state
 
     def explain(self, first: str, second: str) -> Bunch:
         """Show what the prediction for one pair rests on.
@@ -125,14 +184,14 @@ class SimilarityRegressor(RegressorMixin, _PairPredictor):
         Maps pairs to columns. None is a union of `VectorAlignment`, `LexicalMismatch` and
         `UnigramOverlap`.
     final_estimator : regressor, default=None
-        None is `NystroemRegressor`.
+        Maps the columns to scores. None is `NystroemRegressor`.
     extra_features : transformer, default=None
-        Columns to add to `features`, such as ``PairCosine(PretrainedEncoder())``.
+        Columns to add after those of `features`, such as ``PairCosine(PretrainedEncoder())``.
     vectors : str, path or WordVectors, default="builtin"
-        The word vectors of `VectorAlignment`.
+        The word vectors of every `VectorAlignment` among the features that has none of its own.
     directional : bool, default=False
-        Tell the two texts apart, as for a reference and an answer. Otherwise the default
-        features make the score symmetric.
+        Tell the two texts apart, as for a reference and an answer, by setting `directional` on
+        every feature that is not frozen. Otherwise the default features are symmetric.
     score_range : (float, float), default=None
         Predictions stay inside it. None is the range of the training scores.
 
@@ -144,6 +203,11 @@ class SimilarityRegressor(RegressorMixin, _PairPredictor):
         The fitted final estimator.
     score_range_ : (float, float)
         The range in use.
+
+    See Also
+    --------
+    ParaphraseClassifier : Learns labels in place of scores.
+    similarity : A model of this kind that is already fitted.
 
     Examples
     --------
@@ -177,51 +241,89 @@ class SimilarityRegressor(RegressorMixin, _PairPredictor):
         return {**super()._defaults(), "final_estimator": NystroemRegressor()}
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit on text pairs of shape (n, 2) and their scores."""
+        """Fit the features, then the final estimator on their columns.
+
+        Parameters
+        ----------
+        X : list, array or frame of str, of shape (n, 2)
+            The pairs.
+        y : array-like of shape (n,)
+            Their scores, on any scale.
+        sample_weight : array-like of shape (n,), default=None
+            How much each pair counts in the final estimator. A pair of weight 0 is left out.
+
+        Returns
+        -------
+        self
+            The fitted model.
+        """
         texts = self._pairs_to_fit(X)
         scores = check_numbers(y, "y", len(texts) // 2)
-        limits = (scores.min(), scores.max()) if self.score_range is None else self.score_range
+        weights = check_sample_weight(sample_weight, len(scores))
+        counted = scores[weights > 0]
+        limits = (counted.min(), counted.max()) if self.score_range is None else self.score_range
         low, high = check_numbers(limits, "score_range", 2).tolist()
-        if (outside := (scores < low) | (scores > high)).any():
+        if (outside := ((scores < low) | (scores > high)) & (weights > 0)).any():
             row = outside.argmax()
             raise ValueError(
                 f"y is {scores[row]} at row {row}, outside score_range={self.score_range}."
             )
         self.score_range_ = low, high
-        self._fit(texts, scores, self._sub_estimator("final_estimator"), sample_weight)
+        final = self._sub_estimator("final_estimator")
+        self._fit(texts, scores, final, None if sample_weight is None else weights)
         return self
 
     def predict(self, X: Any) -> NDArray[np.float64]:
-        """Return the score of each pair, of shape (n,)."""
-        columns, final = self._columns(X), self.final_estimator_
-        if len(columns) == 0:
-            return np.empty(0)
-        # Checking our own columns again would take longer than scoring one pair.
-        scores = (
-            final._ridge(columns) if type(final) is NystroemRegressor else final.predict(columns)
-        )
-        return np.asarray(
-            np.minimum(np.maximum(scores, self.score_range_[0]), self.score_range_[1])
-        )
+        """Score each pair.
+
+        Parameters
+        ----------
+        X : list, array or frame of str, of shape (n, 2)
+            The pairs.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            Scores within `score_range_`.
+        """
+        scores = self._final_output(X, "predict")
+        low, high = self.score_range_
+        return np.asarray(np.minimum(np.maximum(scores, low), high))
 
 
 class ParaphraseClassifier(ClassifierMixin, _PairPredictor):
-    """Learn which text pairs mean the same, from any two labels, with calibrated probabilities.
+    """Learn labels of text pairs, such as "same" and "different", with calibrated probabilities.
+
+    There may be any number of classes.
 
     Parameters
     ----------
+    features : transformer, default=None
+        Maps pairs to columns. None is a union of `VectorAlignment`, `LexicalMismatch` and
+        `UnigramOverlap`.
     final_estimator : classifier, default=None
-        None is `NystroemClassifier`. One without `predict_proba` is wrapped in
-        `CalibratedClassifierCV`.
-    features, extra_features, vectors, directional
-        As in `SimilarityRegressor`.
+        Maps the columns to labels. None is `NystroemClassifier`. One without `predict_proba`
+        is wrapped in `CalibratedClassifierCV`.
+    extra_features : transformer, default=None
+        Columns to add after those of `features`, such as ``PairCosine(PretrainedEncoder())``.
+    vectors : str, path or WordVectors, default="builtin"
+        The word vectors of every `VectorAlignment` among the features that has none of its own.
+    directional : bool, default=False
+        Tell the two texts apart, as for a reference and an answer, by setting `directional` on
+        every feature that is not frozen. Otherwise the default features are symmetric.
 
     Attributes
     ----------
-    classes_ : ndarray of shape (2,)
-        The two labels, sorted.
-    features_, final_estimator_
-        As in `SimilarityRegressor`.
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    features_ : list of (str, transformer)
+        The fitted features.
+    final_estimator_ : classifier
+        The fitted final estimator.
+
+    See Also
+    --------
+    SimilarityRegressor : Learns scores in place of labels.
 
     Examples
     --------
@@ -236,33 +338,62 @@ class ParaphraseClassifier(ClassifierMixin, _PairPredictor):
         return {**super()._defaults(), "final_estimator": NystroemClassifier()}
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit on text pairs of shape (n, 2) and their labels."""
+        """Fit the features, then the final estimator on their columns.
+
+        Parameters
+        ----------
+        X : list, array or frame of str, of shape (n, 2)
+            The pairs.
+        y : array-like of shape (n,)
+            Their labels, of two or more classes.
+        sample_weight : array-like of shape (n,), default=None
+            How much each pair counts in the final estimator. A pair of weight 0 is left out.
+
+        Returns
+        -------
+        self
+            The fitted model.
+        """
         texts = self._pairs_to_fit(X)
-        self.classes_, labels = check_labels(y, len(texts) // 2)
-        check_two_classes(self.classes_)
+        classes, places = check_labels(y, len(texts) // 2)
+        labels, weights = classes[places], check_sample_weight(sample_weight, len(places))
+        self.classes_ = np.unique(labels[weights > 0])
+        check_classes(self.classes_)
         final = self._sub_estimator("final_estimator")
         if not hasattr(final, "predict_proba"):
             from sklearn.calibration import CalibratedClassifierCV
 
             final = CalibratedClassifierCV(final, ensemble=False)
-        self._fit(texts, self.classes_[labels], final, sample_weight)
+        self._fit(texts, labels, final, None if sample_weight is None else weights)
         return self
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Return the probability of each of `classes_`, of shape (n, 2)."""
-        columns = self._columns(X)
-        return (
-            np.asarray(self.final_estimator_.predict_proba(columns))
-            if len(columns)
-            else np.empty((0, 2))
-        )
+        """Estimate how probable each label is for each pair.
+
+        Parameters
+        ----------
+        X : list, array or frame of str, of shape (n, 2)
+            The pairs.
+
+        Returns
+        -------
+        ndarray of shape (n, n_classes)
+            Probabilities, in the order of `classes_`.
+        """
+        return self._final_output(X, "predict_proba").reshape(-1, len(self.classes_))
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """Return the more probable label of each pair."""
+        """Label each pair.
+
+        Parameters
+        ----------
+        X : list, array or frame of str, of shape (n, 2)
+            The pairs.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            The most probable of `classes_`.
+        """
         probabilities = self.predict_proba(X)
         return np.asarray(self.classes_[probabilities.argmax(axis=1)])
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags

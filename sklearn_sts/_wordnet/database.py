@@ -17,6 +17,7 @@ from sklearn_sts._wordnet.compiler import Arrays, compile_information_content, c
 
 BUILTIN = BUNDLED / "wordnet.safetensors"
 
+# Several times what any synset of WordNet 3.0 has; it bounds the climb in a faulty WordNet.
 _MAX_ANCESTORS = 256
 
 
@@ -92,6 +93,11 @@ class WordNet:
     def _lists(self, name: str) -> Lists:
         offsets = np.concatenate([[0], np.cumsum(self.arrays[f"{name}_sizes"], dtype=np.int64)])
         return Lists(np.array(self.arrays[name]), offsets)
+
+    @functools.cached_property
+    def words(self) -> list[str]:
+        """The spelling of each row of `dictionary`."""
+        return self.arrays["vocabulary"].tobytes().decode().split("\0")[:-1]
 
     @functools.cached_property
     def dictionary(self) -> Dictionary:

@@ -1,0 +1,58 @@
+"""Cutting pairs into chunks of bounded work, and refusing texts that have no such bound."""
+
+import itertools
+
+import numpy as np
+
+from sklearn_sts._text.folding import fold
+from sklearn_sts._text.splitting import JOIN_CONTRACTIONS, split
+
+# A short book has this many. Aligning two such texts takes about half a second.
+MAX_DISTINCT_WORDS = 5000
+# Over a million words. Counting the distinct words of more would delay the refusal.
+MAX_CHARACTERS = 10_000_000
+
+# Work is counted in characters read. This much keeps a chunk's arrays in the processor's cache.
+_WORK_PER_CHUNK = 100_000
+# Even a pair of empty texts has a row to write.
+_WORK_PER_PAIR = 12
+# Aligning grows with the product of the lengths. At this rate a pair at the word limit fills a
+# chunk even at one character a word. Ctrl-C acts between chunks, so it never waits for long.
+_PRODUCT_PER_WORK = MAX_DISTINCT_WORDS**2 // _WORK_PER_CHUNK
+
+
+def _refuse_too_long(text: str, index: int) -> None:
+    if len(text) > MAX_CHARACTERS:
+        found = f"{len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
+    else:
+        words = split(fold([text], strip_accents=False), 1, JOIN_CONTRACTIONS)
+        n_distinct = len(np.unique(words.hashes))
+        if n_distinct <= MAX_DISTINCT_WORDS:
+            return
+        found = f"{n_distinct:,} distinct words, and the limit is {MAX_DISTINCT_WORDS:,}"
+    raise ValueError(
+        f"The text at row {index // 2}, column {index % 2} has {found} for features that compare "
+        "every word with every other. Split it, or use PairCosine, which takes any length."
+    )
+
+
+def check_word_limit(texts: list[str]) -> None:
+    """Name the first of the interleaved texts that is too long to align word by word."""
+    for index, text in enumerate(texts):
+        if len(text) > MAX_DISTINCT_WORDS:
+            _refuse_too_long(text, index)
+
+
+def pair_chunks(texts: list[str], *, limit_words: bool) -> list[slice]:
+    """Return slices of the rows of interleaved pairs; there is always at least one."""
+    n_pairs = len(texts) // 2
+    if n_pairs == 0 or (n_pairs == 1 and len(texts[0]) + len(texts[1]) <= MAX_DISTINCT_WORDS):
+        return [slice(0, n_pairs)]
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    if limit_words and lengths.max() > MAX_DISTINCT_WORDS:
+        check_word_limit(texts)
+    first, second = lengths[::2], lengths[1::2]
+    work = _WORK_PER_PAIR + first + second + first * second // _PRODUCT_PER_WORK
+    chunk_of_row = np.cumsum(work) // _WORK_PER_CHUNK
+    starts = 1 + np.flatnonzero(np.diff(chunk_of_row))
+    return list(itertools.starmap(slice, itertools.pairwise([0, *starts.tolist(), n_pairs])))
