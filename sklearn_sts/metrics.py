@@ -44,6 +44,16 @@ def pearson(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     y_true, y_pred : array-like of shape (n,)
         Gold and predicted scores.
 
+    Returns
+    -------
+    float
+        From -1 to 1.
+
+    See Also
+    --------
+    spearman : The same on ranks.
+    pearson_scorer : This metric, for `scoring=`.
+
     Examples
     --------
     >>> round(pearson([1, 2, 3], [1, 2, 4]), 3)
@@ -52,6 +62,7 @@ def pearson(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     gold, predicted = _check_scores(y_true, y_pred)
     if np.ptp(gold) == 0 or np.ptp(predicted) == 0:
         return 0.0
+    # Scaling keeps the squares of huge or tiny scores finite.
     return float(np.corrcoef(gold / np.ptp(gold), predicted / np.ptp(predicted))[0, 1])
 
 
@@ -62,6 +73,16 @@ def spearman(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     ----------
     y_true, y_pred : array-like of shape (n,)
         Gold and predicted scores. Ties share their mean rank.
+
+    Returns
+    -------
+    float
+        From -1 to 1.
+
+    See Also
+    --------
+    pearson : The linear correlation.
+    spearman_scorer : This metric, for `scoring=`.
 
     Examples
     --------
@@ -84,6 +105,15 @@ def subset_scores(
         The subset of each row.
     metric : callable, default=pearson
         A function of gold and predicted scores.
+
+    Returns
+    -------
+    dict
+        Each subset's score, in order of first appearance.
+
+    See Also
+    --------
+    subset_mean : The mean of these scores.
 
     Examples
     --------
@@ -113,10 +143,23 @@ def subset_mean(
 
     Parameters
     ----------
-    y_true, y_pred, subsets, metric
-        As in `subset_scores`.
+    y_true, y_pred : array-like of shape (n,)
+        Gold and predicted scores.
+    subsets : array-like of shape (n,)
+        The subset of each row.
+    metric : callable, default=pearson
+        A function of gold and predicted scores.
     weighted : bool, default=False
         Weight each subset by its size, as SemEval does. The SIF tables use the plain mean.
+
+    Returns
+    -------
+    float
+        The mean of the subsets' scores.
+
+    See Also
+    --------
+    subset_scores : Each subset's own score.
 
     Examples
     --------
@@ -139,6 +182,15 @@ def mean_prediction_at(y_true: ArrayLike, y_pred: ArrayLike, gold: float) -> flo
         Gold and predicted scores.
     gold : float
         The gold score to look at.
+
+    Returns
+    -------
+    float
+        The mean, on the scale of the predictions.
+
+    See Also
+    --------
+    pearson : Agreement over all pairs, whatever the scale.
 
     Examples
     --------
@@ -176,6 +228,15 @@ def bootstrap_interval(
     random_state : int, RandomState or None, default=0
         The seed of the resampling.
 
+    Returns
+    -------
+    low, high : float
+        The ends of the interval.
+
+    See Also
+    --------
+    scipy.stats.bootstrap : Other kinds of interval.
+
     Examples
     --------
     >>> low, high = bootstrap_interval(range(50), [row + row % 7 for row in range(50)])
@@ -212,6 +273,15 @@ def cloze_scorer(items: Any, answers: ArrayLike) -> Callable[..., float]:
         Validation items, in the form that the searched estimator takes.
     answers : array-like of shape (n,)
         The place of each right ending, from 0.
+
+    Returns
+    -------
+    callable
+        A scorer for `scoring=`.
+
+    See Also
+    --------
+    sklearn_sts.datasets.load_story_cloze : Read items and their answers.
 
     Examples
     --------

@@ -39,7 +39,7 @@ def _rows(path: Path) -> list[list[str]]:
     return [line.split("\t") for line in _lines(path)]
 
 
-def _result(
+def _as_dataset(
     pairs: Sequence[Sequence[str]], target: Any, terms: str, return_X_y: bool, **more: Any
 ) -> Any:
     data, target = np.array(pairs, dtype=object), np.asarray(target)
@@ -69,6 +69,15 @@ def sts_subsets(year: int) -> list[str]:
     year : int
         2012 to 2017. The 2013 SMT subset is not public, and is absent.
 
+    Returns
+    -------
+    list of str
+        The names of the subsets.
+
+    See Also
+    --------
+    fetch_sts : Load one or all of them.
+
     Examples
     --------
     >>> sts_subsets(2013)
@@ -95,7 +104,7 @@ def fetch_sts(
     subset : str, default=None
         One of `sts_subsets(year)`. None means every English subset.
     data_home : path, default=None
-        See `get_data_home`.
+        The data folder. None means ``$SKLEARN_STS_DATA``, or else the user's cache folder.
     download_if_missing : bool, default=True
         If False, a missing file is an error.
     return_X_y : bool, default=False
@@ -103,8 +112,13 @@ def fetch_sts(
 
     Returns
     -------
-    Bunch
+    Bunch, or the tuple (data, target) if `return_X_y`
         `data` of shape (n, 2), `target`, `subset`, and the terms of use in `DESCR`.
+
+    See Also
+    --------
+    sts_subsets : List a year's subsets.
+    sklearn_sts.metrics.subset_mean : Average a metric over them.
 
     Examples
     --------
@@ -120,15 +134,16 @@ def fetch_sts(
     inputs = [_sts_files(year)[name] for name in subsets]
     golds = [name.replace(".input.", ".gs.") for name in inputs]
     paths = fetch_files(inputs + golds, _STS_TERMS, data_home, download_if_missing)
+    input_paths, gold_paths = paths[: len(inputs)], paths[len(inputs) :]
     scored = [
         (row[:2], float(gold), name)
-        for name, input_path, gold_path in zip(subsets, paths, paths[len(inputs) :], strict=False)
+        for name, input_path, gold_path in zip(subsets, input_paths, gold_paths, strict=True)
         # Unscored pairs have a blank gold line or, at the end of a file, none.
         for row, gold in zip(_rows(input_path), _lines(gold_path), strict=False)
         if gold.strip()
     ]
     pairs, target, names = zip(*scored, strict=True)
-    return _result(pairs, target, _STS_TERMS, return_X_y, subset=names)
+    return _as_dataset(pairs, target, _STS_TERMS, return_X_y, subset=names)
 
 
 def _split_file(
@@ -151,13 +166,21 @@ def fetch_stsbenchmark(
     ----------
     split : {"train", "dev", "test"}, default="train"
         The part to load.
-    data_home, download_if_missing, return_X_y
-        As in `fetch_sts`.
+    data_home : path, default=None
+        The data folder. None means ``$SKLEARN_STS_DATA``, or else the user's cache folder.
+    download_if_missing : bool, default=True
+        If False, a missing file is an error.
+    return_X_y : bool, default=False
+        Return only `data` and `target`.
 
     Returns
     -------
-    Bunch
-        `data`, `target`, `genre`, `subset` and `DESCR`.
+    Bunch, or the tuple (data, target) if `return_X_y`
+        `data` of shape (n, 2), `target`, `genre`, `subset`, and the terms of use in `DESCR`.
+
+    See Also
+    --------
+    fetch_sts : The yearly sets that it is drawn from.
 
     Examples
     --------
@@ -166,13 +189,15 @@ def fetch_stsbenchmark(
     """
     files = {name: f"stsbenchmark/sts-{name}.csv" for name in ("train", "dev", "test")}
     rows = _rows(_split_file(files, split, _STSB_TERMS, data_home, download_if_missing))
-    return _result(
-        [row[5:7] for row in rows],
-        [float(row[4]) for row in rows],
+    # Some lines end in notes on their source.
+    genres, subsets, _, _, scores, firsts, seconds, *_ = zip(*rows, strict=False)
+    return _as_dataset(
+        list(zip(firsts, seconds, strict=True)),
+        list(map(float, scores)),
         _STSB_TERMS,
         return_X_y,
-        genre=[row[0] for row in rows],
-        subset=[row[1] for row in rows],
+        genre=genres,
+        subset=subsets,
     )
 
 
@@ -189,13 +214,22 @@ def fetch_sick(
     ----------
     split : {"train", "dev", "test"}, default="train"
         The part to load; "dev" is the set that its authors call "trial".
-    data_home, download_if_missing, return_X_y
-        As in `fetch_sts`.
+    data_home : path, default=None
+        The data folder. None means ``$SKLEARN_STS_DATA``, or else the user's cache folder.
+    download_if_missing : bool, default=True
+        If False, a missing file is an error.
+    return_X_y : bool, default=False
+        Return only `data` and `target`.
 
     Returns
     -------
-    Bunch
-        `data`, `target`, `entailment` (labels as in SNLI) and `DESCR`.
+    Bunch, or the tuple (data, target) if `return_X_y`
+        `data` of shape (n, 2), `target`, `entailment` ("entailment", "neutral" or
+        "contradiction"), and the terms of use in `DESCR`.
+
+    See Also
+    --------
+    fetch_snli : More pairs with entailment labels.
 
     Examples
     --------
@@ -208,9 +242,10 @@ def fetch_sick(
         "test": "sick/SICK_test_annotated.txt",
     }
     rows = _rows(_split_file(files, split, _SICK_TERMS, data_home, download_if_missing))[1:]
-    pairs, target = [row[1:3] for row in rows], [float(row[3]) for row in rows]
-    return _result(
-        pairs, target, _SICK_TERMS, return_X_y, entailment=[row[4].lower() for row in rows]
+    _, firsts, seconds, scores, labels = zip(*rows, strict=True)
+    pairs, target = list(zip(firsts, seconds, strict=True)), list(map(float, scores))
+    return _as_dataset(
+        pairs, target, _SICK_TERMS, return_X_y, entailment=list(map(str.lower, labels))
     )
 
 
@@ -227,13 +262,21 @@ def fetch_mrpc(
     ----------
     split : {"train", "test"}, default="train"
         The part to load.
-    data_home, download_if_missing, return_X_y
-        As in `fetch_sts`.
+    data_home : path, default=None
+        The data folder. None means ``$SKLEARN_STS_DATA``, or else the user's cache folder.
+    download_if_missing : bool, default=True
+        If False, a missing file is an error.
+    return_X_y : bool, default=False
+        Return only `data` and `target`.
 
     Returns
     -------
-    Bunch
-        `data`, `target` and `DESCR`.
+    Bunch, or the tuple (data, target) if `return_X_y`
+        `data` of shape (n, 2), `target`, and the terms of use in `DESCR`.
+
+    See Also
+    --------
+    sklearn_sts.ParaphraseClassifier : Learns such labels.
 
     Examples
     --------
@@ -242,8 +285,9 @@ def fetch_mrpc(
     """
     files = {name: f"mrpc/msr_paraphrase_{name}.txt" for name in ("train", "test")}
     rows = _rows(_split_file(files, split, _MRPC_TERMS, data_home, download_if_missing))[1:]
-    return _result(
-        [row[3:5] for row in rows], [int(row[0]) for row in rows], _MRPC_TERMS, return_X_y
+    labels, _, _, firsts, seconds = zip(*rows, strict=True)
+    return _as_dataset(
+        list(zip(firsts, seconds, strict=True)), list(map(int, labels)), _MRPC_TERMS, return_X_y
     )
 
 
@@ -260,13 +304,21 @@ def fetch_snli(
     ----------
     split : {"dev", "test"}, default="dev"
         The part to load. The training set is not offered.
-    data_home, download_if_missing, return_X_y
-        As in `fetch_sts`.
+    data_home : path, default=None
+        The data folder. None means ``$SKLEARN_STS_DATA``, or else the user's cache folder.
+    download_if_missing : bool, default=True
+        If False, a missing file is an error.
+    return_X_y : bool, default=False
+        Return only `data` and `target`.
 
     Returns
     -------
-    Bunch
-        `data` (premise, hypothesis), `target` and `DESCR`.
+    Bunch, or the tuple (data, target) if `return_X_y`
+        `data` (premise, hypothesis) of shape (n, 2), `target`, and the terms of use in `DESCR`.
+
+    See Also
+    --------
+    fetch_sick : Pairs with both entailment labels and scores.
 
     Examples
     --------
@@ -277,7 +329,7 @@ def fetch_snli(
     names = [f"snli/{part}.{split}" for part in ("s1", "s2", "labels")]
     paths = fetch_files(names, _SNLI_TERMS, data_home, download_if_missing)
     first, second, labels = ([line.strip() for line in _lines(path)] for path in paths)
-    return _result(list(zip(first, second, strict=True)), labels, _SNLI_TERMS, return_X_y)
+    return _as_dataset(list(zip(first, second, strict=True)), labels, _SNLI_TERMS, return_X_y)
 
 
 def fetch_semeval2017(
@@ -296,13 +348,21 @@ def fetch_semeval2017(
     ----------
     split : {"train", "dev", "test"}, default="train"
         The part to load; "test" is track 5 of 2017.
-    data_home, download_if_missing, return_X_y
-        As in `fetch_sts`.
+    data_home : path, default=None
+        The data folder. None means ``$SKLEARN_STS_DATA``, or else the user's cache folder.
+    download_if_missing : bool, default=True
+        If False, a missing file is an error.
+    return_X_y : bool, default=False
+        Return only `data` and `target`.
 
     Returns
     -------
-    Bunch
-        `data`, `target` and `DESCR`.
+    Bunch, or the tuple (data, target) if `return_X_y`
+        `data` of shape (n, 2), `target`, and the terms of use in `DESCR`.
+
+    See Also
+    --------
+    fetch_sts : The original, cased test pairs of each year.
 
     Examples
     --------
@@ -312,8 +372,9 @@ def fetch_semeval2017(
     parts = {"train": "train", "dev": "val", "test": "test"}
     files = {name: f"semeval2017-split/en-{part}.txt" for name, part in parts.items()}
     rows = _rows(_split_file(files, split, _STS_TERMS, data_home, download_if_missing))
-    return _result(
-        [row[:2] for row in rows], [float(row[2]) for row in rows], _STS_TERMS, return_X_y
+    firsts, seconds, scores = zip(*rows, strict=True)
+    return _as_dataset(
+        list(zip(firsts, seconds, strict=True)), list(map(float, scores)), _STS_TERMS, return_X_y
     )
 
 
@@ -326,8 +387,19 @@ def fetch_word_counts(
 
     Parameters
     ----------
-    data_home, download_if_missing
-        As in `fetch_sts`.
+    data_home : path, default=None
+        The data folder. None means ``$SKLEARN_STS_DATA``, or else the user's cache folder.
+    download_if_missing : bool, default=True
+        If False, a missing file is an error.
+
+    Returns
+    -------
+    dict of str to int
+        Each word's count.
+
+    See Also
+    --------
+    sklearn_sts.SIFTransformer : Weights words by such counts.
 
     Examples
     --------

@@ -26,6 +26,15 @@ def get_data_home(data_home: StrPath | None = None) -> Path:
     data_home : path, default=None
         The folder. None means ``$SKLEARN_STS_DATA``, or else the user's cache folder.
 
+    Returns
+    -------
+    pathlib.Path
+        The folder, which need not exist yet.
+
+    See Also
+    --------
+    fetch_sts : One of the functions that fill it.
+
     Examples
     --------
     >>> get_data_home("benchmarks").name
