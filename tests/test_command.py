@@ -1,8 +1,15 @@
 import csv
 import io
+import itertools
 import json
+import os
+import sys
 import zipfile
+from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
+import click
 import joblib
 import numpy as np
 import pandas as pd
@@ -10,8 +17,11 @@ import pytest
 from click.testing import CliRunner
 from conftest import need, run_python
 from samples import cloze_items, scored_pairs, stories
+from sklearn.dummy import DummyClassifier
+from sklearn.metrics import f1_score
 
-from sklearn_sts import SIFTransformer, metrics, similarity
+from sklearn_sts import SIFTransformer, metrics, search, similarity
+from sklearn_sts._cli import jobs, models
 from sklearn_sts._cli.commands import main
 from sklearn_sts._user_files import reader
 from sklearn_sts._user_files.stories import ITEM_COLUMNS, STORY_COLUMNS
@@ -53,9 +63,9 @@ def test_score_keeps_every_column_and_row(folder):
     pd.testing.assert_frame_equal(table(piped), result)
 
 
-@pytest.mark.parametrize("ending", ["tsv", "jsonl", "parquet", "xlsx", "csv.gz"])
+@pytest.mark.parametrize("ending", ["tsv", "json", "jsonl", "parquet", "xlsx", "csv.gz"])
 def test_every_format_comes_back_the_same(ending):
-    need("pyarrow", "xlsxwriter", "python_calamine")
+    need("pyarrow", "xlsxwriter", "python_calamine", "openpyxl")
     run("score", "pairs.csv", "-o", f"scored.{ending}")
     run("score", f"scored.{ending}", "-o", f"twice.{ending}")
     run("score", f"twice.{ending}", "--vectors", "builtin", "-o", "back.csv")
@@ -94,6 +104,120 @@ def test_unlabelled_rows_are_never_dropped_silently():
     assert "pairs\t119" in run("evaluate", "gaps.csv", "--skip-unlabelled").stdout
 
 
+def test_row_of_totals_is_not_scored(folder):
+    (folder / "sum.csv").write_text((folder / "pairs.csv").read_text() + ",Total,,170\n")
+    assert "line 122 has a label, but a blank text" in run("evaluate", "sum.csv", status=1).stderr
+    skipped = run("evaluate", "sum.csv", "--skip-unlabelled")
+    assert skipped.stdout == run("evaluate", "pairs.csv").stdout
+    assert "the first is line 122" in skipped.stderr
+    assert "columns 'text1', 'text2', with scores or labels from 'gold'" in skipped.stderr
+
+
+def test_any_number_of_classes():
+    labels = np.array(["far", "far", "near", "same"])[SCORES.astype(int)]
+    FRAME.assign(gold=np.char.upper(labels)).to_csv("three.csv", index=False)
+    model = DummyClassifier().fit(PAIRS, labels)
+    joblib.dump(model, "model.joblib")
+    scored = table(run("score", "three.csv", "-m", "model.joblib"))
+    assert list(scored)[-3:] == ["probability_far", "probability_near", "probability_same"]
+    np.testing.assert_allclose(scored.iloc[:, -3:], model.predict_proba(PAIRS), atol=1e-4)
+    f1 = f1_score(labels, model.predict(PAIRS), average="macro")
+    report = run("evaluate", "three.csv", "-m", "model.joblib").stdout
+    assert report.endswith(f"f1_macro\t{f1:.4f}\nroc_auc\t0.5000\n")
+
+
+def test_directional_model_learns_which_side_is_longer():
+    pairs = [(a, f"{a} {b}") for a, b in PAIRS[:60]]
+    pairs += [pair[::-1] for pair in pairs]
+    FRAME.assign(
+        text1=[a for a, _ in pairs], text2=[b for _, b in pairs], gold=[4] * 60 + [1] * 60
+    ).to_csv("sided.csv", index=False)
+    gaps = []
+    for options in ([], ["--directional"]):
+        run("fit", "sided.csv", "-o", "model.joblib", *options)
+        forward, backward = joblib.load("model.joblib").predict([pairs[0], pairs[60]])
+        gaps.append(forward - backward)
+    assert gaps[0] == pytest.approx(0, abs=1e-3)
+    assert gaps[1] > 1
+
+
+def test_queries_file_and_reranker(folder):
+    FRAME.assign(gold=3 - SCORES).to_csv("contrary.csv", index=False)
+    run("fit", "contrary.csv", "-o", "contrary.joblib")
+    queries = ["The cat eats the bread.", "The pilot buys the maps."]
+    pd.DataFrame({"asked": queries, "by": "x"}).to_csv("asked.csv", index=False)
+    command = "search pairs.csv -c text1 -k 2 --queries asked.csv --query-column asked".split()
+    found = []
+    for options, model in [
+        ([], None),
+        (["--reranker", "contrary.joblib"], joblib.load("contrary.joblib")),
+    ]:
+        result = table(run(*command, *options))
+        expected = search(queries, PAIRS[:, 0], 2, reranker=model)
+        assert result["query"].tolist() == np.repeat(queries, 2).tolist()
+        found.append(result["id"].astype(int).tolist())
+        assert found[-1] == [match.row for matches in expected for match in matches]
+    assert found[0] != found[1]
+    copies = "The cat eats the bread.\nThe cat eats the bread!\n"
+    assert "Marked 1" in run("dedupe", stdin=copies).stderr
+    assert "Marked 0" in run("dedupe", "--reranker", "contrary.joblib", stdin=copies).stderr
+
+
+def test_several_columns_make_one_record():
+    joined = [f"{a} {b}" for a, b in PAIRS]
+    run("embed", "pairs.csv", "-c", "text1", "-c", "text2", "-o", "vectors.npy")
+    expected = SIFTransformer(n_components=0).fit_transform(joined)
+    np.testing.assert_array_equal(np.load("vectors.npy"), expected)
+    found = table(run("search", "pairs.csv", "-c", "2", "-c", "3", "-q", joined[7], "-k", "1"))
+    assert found["id"].tolist() == ["0007"]
+
+
+def test_dedupe_guesses_no_column(folder):
+    rows = ["name,text,status", "Lamp,Fine.,Sold", "Desk,Fine.,Sold", "Sold,Fine.,Lamp"]
+    rows += ["Oak desk,,Sold", "Oak,desk,Sold", "lamp,Fine.,Sold", "Lamp,Fine.,Kept"]
+    (folder / "stock.csv").write_text("\n".join(rows))
+    whole = run("dedupe", "stock.csv", "--drop")
+    assert whole.stdout.splitlines() == [*rows[:6], rows[7]]
+    assert "used columns 'name', 'text', 'status'" in whole.stderr
+    assert (
+        run("dedupe", "stock.csv", "--drop", "-c", "1", "-c", "2").stdout.splitlines() == rows[:6]
+    )
+    (folder / "known.csv").write_text("text,id,name\nFine.,1,Desk\n")
+    against = ["dedupe", "stock.csv", "--drop", "--against", "known.csv"]
+    assert "no column is named 'status'" in run(*against, status=1).stderr
+    assert run(*against, "-c", "name", "-c", "text").stdout.splitlines() == rows[:2] + rows[3:]
+
+
+def test_sentences_that_change_columns_make_another_row():
+    rows = "id,text,note\n1,It is red. It is old.,We paid. It broke.\n"
+    rows += "1,It is red. It broke.,We paid. It is old.\n"
+    assert run("dedupe", "--drop", stdin=rows).stdout == rows
+
+
+def test_dedupe_keeps_rows_without_a_text():
+    records = '{"id": 1}\n{"id": 2, "text": null}\n' + '{"id": 3, "text": " "}\n' * 2
+    assert run("dedupe", "--drop", "-c", "text", stdin=records).stdout == records
+
+
+def test_score_reads_only_a_little_ahead_of_what_it_writes(monkeypatch):
+    FRAME.sample(3000, replace=True, random_state=0).to_csv("long.csv", index=False)
+    n_read, seen = itertools.count(), []
+    is_empty = reader._is_empty
+    monkeypatch.setattr(reader, "_is_empty", lambda row: next(n_read) < 0 or is_empty(row))
+    scorer = models.Scorer(
+        lambda pairs: (
+            seen.append((next(n_read), os.path.getsize(*Path().glob(".*/out.csv"))))
+            or [np.zeros(len(pairs))]
+        ),
+        {"similarity": "double"},
+    )
+    monkeypatch.setattr(models, "as_scorer", lambda _: scorer)
+    run("score", "long.csv", "-o", "out.csv")
+    rows_read, bytes_written = np.array(seen).T
+    assert np.diff(rows_read).max() < 60
+    assert bytes_written[-1] > 0.9 * os.path.getsize("out.csv")
+
+
 def test_embed():
     expected = SIFTransformer(n_components=0).fit_transform(PAIRS[:, 1])
     run("embed", "pairs.csv", "-c", "text2", "-o", "vectors.npy")
@@ -108,12 +232,14 @@ def test_search_and_dedupe_plain_lines(folder):
     assert run("search", "-q", "shares dropped", "-k", "1", stdin=lines).stdout.startswith(
         "Stocks fell, sharply.\tshares dropped\t1\t"
     )
-    assert run("dedupe", stdin=lines).stdout.splitlines()[2] == "a cat,  asleep.\t2\t1.0"
-    assert run("dedupe", "--drop", stdin=lines).stdout == "Stocks fell, sharply.\nA cat, asleep.\n"
+    assert run("dedupe", stdin=lines).stdout.splitlines()[3] == "a cat,  asleep.\t2\t1.0"
+    assert (
+        run("dedupe", "--drop", stdin=lines).stdout == "Stocks fell, sharply.\nA cat, asleep.\n\n"
+    )
     (folder / "known.txt").write_text("A cat, asleep.\n")
     assert (
         run("dedupe", "--drop", "--against", "known.txt", stdin=lines).stdout
-        == "Stocks fell, sharply.\n"
+        == "Stocks fell, sharply.\n\n"
     )
 
 
@@ -154,18 +280,69 @@ def test_late_fault_leaves_the_old_output(folder):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        ("fit pairs.csv -o pairs.csv", "also an input"),
+        ("dedupe pairs.csv --drop -o ./pairs.csv", "also an input"),
+        ("dedupe other.csv --against pairs.csv -o pairs.csv", "also an input"),
+        ("score pairs.csv -m model.joblib -o model.joblib", "also an input"),
+        ("fit pairs.csv -o other.csv", "names a table"),
+        ("cloze pairs.csv -o out --save out", "names a table"),
+        ("score pairs.csv -o locked.csv", "write-protected"),
+        ("score pairs.csv -o book.xlsx", "several sheets"),
+    ],
+)
+def test_nothing_precious_is_overwritten(folder, arguments, message):
+    need("python_calamine")
+    with need("xlsxwriter").Workbook("book.xlsx") as book:
+        book.add_worksheet()
+        book.add_worksheet()
+    for name in ("other.csv", "locked.csv", "model.joblib"):
+        (folder / name).write_text("old")
+    (folder / "locked.csv").chmod(0o444)
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    assert message in run(*arguments.split(), status=1).stderr
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
         ("score gone.csv", "gone.csv: No such file"),
         ("score pairs.csv -c text1 -c nope", "no column is named 'nope'"),
         ("score pairs.csv -m pairs.csv", "as a joblib model"),
         ("score pairs.csv -m gone.joblib", "No such file"),
         ("score pairs.csv --encoding nope", "unknown encoding"),
-        ("dedupe pairs.csv", "--column"),
+        ("embed pairs.csv", "--column"),
+        ("search pairs.csv -c 2 --queries pairs.csv", "--query-column"),
         ("dedupe pairs.csv -c 2 --threshold 4", "a cosine"),
     ],
 )
 def test_errors_take_one_line(arguments, message):
-    [line] = run(*arguments.split(), status=1).stderr.splitlines()
+    *notes, line = run(*arguments.split(), status=1).stderr.splitlines()
+    assert line.startswith("Error: ")
     assert message in line
+    assert all(": used column" in note for note in notes)
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [(EOFError("Ran out of input"), "EOFError: Ran out of input"), (KeyError(3), "KeyError: 3")],
+)
+def test_unforeseen_errors_keep_their_cause(monkeypatch, error, message):
+    def fail(*_):
+        raise ValueError("The model did not load.") from error
+
+    monkeypatch.setattr(models, "resolve", fail)
+    assert f"did not load. Cause: {message}" in run("score", "pairs.csv", status=1).stderr
+    monkeypatch.setattr(models, "resolve", mock.Mock(side_effect=error))
+    assert run("score", "pairs.csv", status=1).stderr.startswith(f"Error: {message} (in ")
+
+
+def test_windows_leaves_arguments_as_typed(monkeypatch):
+    monkeypatch.setattr(click.core, "os", SimpleNamespace(**{**vars(os), "name": "nt"}))
+    monkeypatch.setattr(sys, "argv", ["sklearn-sts", "search", "pairs.csv", "-q", "~", "-q", "*"])
+    monkeypatch.setattr(jobs, "search", job := mock.Mock())
+    main(standalone_mode=False)
+    assert job.call_args.kwargs["query"] == ("~", "*")
 
 
 def test_help_imports_no_library():

@@ -17,7 +17,7 @@ ROWS = [
     ["A cat, asleep; snoring.", 'He said "hi" twice.', 3.5],
     ["NA", "null", 0.0],
     ["007", "Two\nlines, café", 4.25],
-    ["", "Only one side is here.", 1.0],
+    ["Paid", "One side is short.", 1.0],
 ]
 
 
@@ -67,7 +67,9 @@ def test_other_formats(tmp_path):
     records = [json.dumps(dict(zip(HEADER, row, strict=True))) for row in ROWS]
     assert_clean(read(tmp_path, "\n\n".join(records), "pairs.jsonl"))
     assert_clean(read(tmp_path, gzip.compress(delimited(ROWS).encode()), "pairs.CSV.gz"))
-    assert_clean(read(tmp_path, delimited(ROWS).encode("utf-16"), encoding="utf-16"))
+    assert_clean(read(tmp_path, f"[{','.join(records)}]", "pairs.json"))
+    assert_clean(read(tmp_path, delimited(ROWS).encode("cp1252"), encoding="cp1252"))
+    assert_clean(read(tmp_path, delimited([HEADER, *ROWS], "\t").encode("utf-16"), "pairs.txt"))
     need("pyarrow", "python_calamine", "xlsxwriter")
     frame = pd.DataFrame(ROWS, columns=HEADER)
     frame.to_parquet(tmp_path / "pairs.parquet")
@@ -101,10 +103,14 @@ def test_unbalanced_quotes_in_tab_files_merge_nothing(tmp_path, n_plain):
         ("text1\ttext2\tscore\na\tb\t1,234\n", "line 2 has '1,234'"),
         ("text1,text2\na,b\ncaf\xe9,d\n".encode("cp1252"), "line 3 is not utf-8"),
         ("one thing,two things,three things\n" * 3, "cannot tell which 2"),
+        ("The wording before,The wording after\nA cat sleeps.,A cat naps.\n", "may be a header"),
+        ("What did you like?,Why?\nThe food.,It was hot.\n", "may be a header"),
+        ("A first wording of it,A second,Mark\nA cat.,A dog.,1\n", "may be a header"),
+        ("It broke again,,\nName,Title,Question\nIt works now,,\n", "may be a header"),
         ("Old,New\nThe cat sat on the mat.,A cat was on a mat.\n", "may be a header"),
         ("a,b\n" + "x" * 10_000_001, "line 2 is past the limit"),
     ],
-    ids=range(10),
+    ids=range(14),
 )
 def test_faults_name_their_cause(tmp_path, content, message):
     with pytest.raises(ValueError, match=f"pairs.csv: .*{message}"):
@@ -121,6 +127,48 @@ def test_chosen_columns_and_word_labels(tmp_path):
     result = read(tmp_path, content, columns=["right one", 1], target="verdict")
     assert result.data.tolist() == [["b", "a"], ["d", "c"], ["f", "e"]]
     assert (result.target.tolist(), result.line.tolist()) == (["Yes", "Yes", None], [3, 4, 5])
+
+
+@pytest.mark.parametrize("first", [["He paid.", "She paid."], ["Answer.", "Question?"]])
+def test_sentences_are_no_header(tmp_path, first):
+    rows = [first, ["It rained.", "It poured."]]
+    assert read(tmp_path, delimited(rows)).data.tolist() == rows
+
+
+@pytest.mark.parametrize("name", ["is_valid", "paid", "Verdict"])
+def test_only_an_id_is_no_label(tmp_path, name):
+    result = read(tmp_path, f"pairID,row_id,text1,text2,{name}\n7,8,A cat.,A dog.,1\n")
+    assert result.target.tolist() == [1]
+
+
+def test_rows_passed_over_are_counted(tmp_path):
+    result = read(tmp_path, delimited([["My pairs"], [], HEADER, *ROWS, ["", "", ""]]))
+    assert (result.n_passed_over, result.line[0]) == (3, 4)
+
+
+def test_row_of_totals_is_named(tmp_path):
+    with pytest.warns(UserWarning, match="blank text; the first is line 3"):
+        result = read(tmp_path, "text1,text2,score\nA cat.,A dog.,1\nSum,,1\n")
+    assert result.data[1].tolist() == ["Sum", ""]
+
+
+def test_spaces_belong_to_cells_unless_every_separator_has_one(tmp_path):
+    assert read(tmp_path, "text1,text2\n  a, b\n").data.tolist() == [["  a", " b"]]
+    assert read(tmp_path, 'text1, text2\na, "b, c"\n').data.tolist() == [["a", "b, c"]]
+
+
+def test_sheet_is_chosen_by_name_and_positions_count_from_column_a(tmp_path):
+    need("python_calamine", "xlsxwriter")
+    path = tmp_path / "book.xlsx"
+    with pd.ExcelWriter(path, engine="xlsxwriter") as book:
+        pd.DataFrame({"note": ["Other things."]}).to_excel(book, sheet_name="Notes")
+        frame = pd.DataFrame(ROWS, columns=HEADER)
+        frame.to_excel(book, sheet_name="Pairs", index=False, startcol=1, startrow=1)
+    assert_clean(read_pairs(path, sheet="Pairs"))
+    assert_clean(read_pairs(path, [1, 2], 3, sheet="Pairs"))
+    for sheet in (None, "Gone"):
+        with pytest.raises(ValueError, match=r"sheets are \['Notes', 'Pairs'\]"):
+            read_pairs(path, sheet=sheet)
 
 
 CELLS = st.text('ab ,;"\n\t|é', max_size=6).map(lambda text: f"x{text}")
@@ -151,12 +199,15 @@ PIECES = [
     b'{"a":',
     b"}",
     b"[1]",
+    b"[",
+    b"]",
     b"NaN",
     b" ",
 ]
 
 
-@pytest.mark.parametrize("name", ["f.csv", "f.tsv", "f.jsonl", "f", "f.csv.gz"])
+@pytest.mark.filterwarnings("ignore:.*blank text")
+@pytest.mark.parametrize("name", ["f.csv", "f.tsv", "f.json", "f.jsonl", "f", "f.csv.gz"])
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map(b"".join))
 def test_fuzzed_files_load_or_name_the_file(tmp_path_factory, name, content):
     folder = tmp_path_factory.mktemp("fuzz")

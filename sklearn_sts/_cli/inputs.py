@@ -1,21 +1,17 @@
-"""A command's input and output files."""
+"""Reading a command's files, and saying how they were read."""
 
 import contextlib
+import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.paths import atomic_path
 from sklearn_sts._core.progress import progress_bar
-from sklearn_sts._user_files.headers import Column, Row
-from sklearn_sts._user_files.labels import read_labels
-from sklearn_sts._user_files.reader import Table, open_table
-from sklearn_sts._user_files.writer import Blocks, write_table
-
-_DECIMALS = 4
+from sklearn_sts._user_files.labels import is_unlabelled, lacks_text, read_labels
+from sklearn_sts._user_files.reader import Table, TableError, open_table
+from sklearn_sts._user_files.rows import Column, Row, as_text, is_missing
 
 
 def report(message: str) -> None:
@@ -29,106 +25,108 @@ class Input(NamedTuple):
     columns: Sequence[Column] = ()
     header: bool | None = None
     format: str | None = None
-    encoding: str = "utf-8"
+    encoding: str | None = None
     sheet: str | None = None
 
     @contextlib.contextmanager
-    def open(self, n_texts: int, target: Column | None = None) -> Iterator[tuple[Table, list[int]]]:
-        """Yield the table, and the places of its text columns."""
-        wanted = [*self.columns, *([] if target is None else [target])]
+    def open(self, n_columns: int = 1, target: Column | None = None) -> Iterator[Table]:
+        """Yield the table, and afterwards say which of its rows were passed over."""
         with open_table(
             self.path,
-            wanted,
-            n_columns=n_texts,
+            [*self.columns, *([] if target is None else [target])],
+            n_columns=n_columns,
             header=self.header,
             format=self.format,
             encoding=self.encoding,
             sheet=self.sheet,
         ) as table:
-            yield table, table.text_places(self.columns, n_texts)
-            if table.n_empty_rows:
-                report(f"{table.name}: passed over {table.n_empty_rows:,} empty row(s).")
+            yield table
+        if table.n_title_rows:
+            report(f"{table.name}: passed over {table.n_title_rows:,} row(s) above the header.")
+        if table.n_empty_rows:
+            report(f"{table.name}: passed over {table.n_empty_rows:,} empty row(s).")
 
-    def beside(self, path: str, column: Column | None) -> "Input":
-        """Describe a second file of texts."""
-        return Input(path, [] if column is None else [column], encoding=self.encoding)
+    def record_places(self, table: Table) -> list[int]:
+        """Return the places of the columns given, or else of the one evident column of text."""
+        return table.text_places(self.columns, len(self.columns) or 1)
 
-    def read_texts(self) -> tuple[Table, list[Row], list[str]]:
-        with self.open(1) as (table, places):
-            rows = table.rows()
-            return table, rows, table.texts(rows, places)
 
-    def read_labelled(
-        self, target: Column | None, skip_unlabelled: bool
-    ) -> tuple[NDArray[Any], NDArray[Any]]:
-        """Return pairs and their scores or labels."""
-        with self.open(2, target) as (table, places):
-            targets, rows = table.target_places(target, places), table.rows()
+@contextlib.contextmanager
+def options_prefixed(prefix: str) -> Iterator[None]:
+    """Make an error about a second file advise that file's options, such as --query-column."""
+    try:
+        yield
+    except TableError as error:
+        options = r"--(no-)?(column|header|sheet)\b"
+        raise TableError(re.sub(options, rf"--\1{prefix}-\2", str(error))) from None
+
+
+def report_columns(table: Table, places: Sequence[int], target: int | None = None) -> None:
+    """Say which columns a run used."""
+    used = f"column{'s' if len(places) > 1 else ''} {', '.join(map(table.column_name, places))}"
+    if target is not None:
+        used += f", with scores or labels from {table.column_name(target)}"
+    if table.source.format == "lines" and not table.header:
+        report(f"{table.name}: used each line as one text.")
+    else:
+        report(f"{table.name}: used {used}{'' if table.header else '; it has no header'}.")
+
+
+def cell_texts(rows: Sequence[Row], places: Sequence[int]) -> list[list[str]]:
+    """Return some cells of each row as text; a missing one is empty."""
+    chosen = ([row.cells[place] for place in places] for row in rows)
+    return [["" if is_missing(cell) else as_text(cell) for cell in cells] for cells in chosen]
+
+
+def as_record(cells: Sequence[str], separator: str = " ") -> str:
+    """Join cells into one text, which is empty if they are all blank."""
+    return separator.join(cells) if any(map(str.strip, cells)) else ""
+
+
+def texts_to_encode(table: Table, rows: Sequence[Row], places: Sequence[int]) -> list[str]:
+    """Return each row's text. A record may lack some cells, but a lone text may not be null."""
+    if len(places) == 1:
+        return list(table.texts(rows, places)[:, 0])
+    return [as_record(cells) for cells in cell_texts(rows, places)]
+
+
+def read_labelled(
+    source: Input, target: Column | None, skip_incomplete: bool
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return pairs, and their scores or labels."""
+    with source.open(2, target) as table:
+        places = table.text_places(source.columns, 2)
+        targets = table.target_places(target, places)
         if len(targets) != 1:
             raise table.error(
-                "cannot tell which column holds the scores or labels. Choose it with --target."
+                f"cannot tell which column holds the scores or labels; {table.describe_columns()}. "
+                "Choose it with --target."
             )
-        labels = read_labels(table, rows, targets[0])
-        is_blank = np.isnan(labels) if labels.dtype.kind == "f" else np.equal(labels, None)  # type: ignore[call-overload]
-        if is_blank.any() and not skip_unlabelled:
-            raise table.error(
-                f"{table.where(rows[is_blank.argmax()][0])} has no score or label. Fill it in, "
-                "or leave such rows out with --skip-unlabelled."
+        rows = table.rows()
+        pairs, labels = table.texts(rows, places), read_labels(table, rows, targets[0])
+        unlabelled = is_unlabelled(labels)
+        incomplete = unlabelled | lacks_text(pairs)
+        if incomplete.any():
+            first = incomplete.argmax()
+            where = table.where(rows[first].number)
+            if not skip_incomplete:
+                fault = "no score or label" if unlabelled[first] else "a label, but a blank text"
+                raise table.error(
+                    f"{where} has {fault}. Fill it in, or leave such rows out with "
+                    "--skip-unlabelled."
+                )
+            report(
+                f"Left out {incomplete.sum():,} row(s) with a blank label or text; "
+                f"the first is {where}."
             )
-        if is_blank.any():
-            report(f"Left out {is_blank.sum():,} unlabelled row(s).")
-        if is_blank.all():
+        if incomplete.all():
             raise table.error("it has no labelled rows.")
-        return grouped_texts(table, rows, places)[~is_blank], labels[~is_blank]
+        report_columns(table, places, targets[0])
+    return pairs[~incomplete], labels[~incomplete]
 
 
-def grouped_texts(table: Table, rows: Sequence[Row], places: Sequence[int]) -> NDArray[Any]:
-    return np.array(table.texts(rows, places), dtype=object).reshape(-1, len(places))
-
-
-def blocks_with_progress(table: Table) -> Iterator[list[Row]]:
-    with progress_bar("Working", unit="row", unit_scale=True) as bar:
+def blocks_with_progress(table: Table, description: str) -> Iterator[list[Row]]:
+    with progress_bar(description, unit="row") as bar:
         for block in table.blocks():
             yield block
             bar.update(len(block))
-
-
-def printable(values: NDArray[Any], decimals: int = _DECIMALS) -> list[Any]:
-    return (
-        values.astype(np.float64).round(decimals) if values.dtype.kind == "f" else values
-    ).tolist()  # type: ignore[no-any-return]
-
-
-def extended(table: Table, rows: Sequence[Row], added: Iterable[Sequence[Any]]) -> list[list[Any]]:
-    """Add cells to rows. The notes that end some tab-separated lines stay at the end."""
-    width = table.width
-    return [
-        [*cells[:width], *more, *cells[width:]]
-        for (_, cells), more in zip(rows, added, strict=True)
-    ]
-
-
-def write_rows(table: Table, blocks: Blocks, added: dict[str, str], output: str, raw: bool) -> None:
-    """Write rows that hold a table's own columns, then the `added` ones."""
-    kept = table.header or [f"column{place + 1}" for place in range(table.width)]
-    write_table(
-        output,
-        blocks,
-        kept=kept,
-        added=added,
-        like=table.source,
-        has_header=bool(table.header),
-        raw=raw,
-    )
-
-
-def write_array(path: str, blocks: Iterable[NDArray[Any]], n_columns: int) -> None:
-    """Stream rows to a .npy file, whose header leaves room for any row count."""
-    header: dict[str, Any] = {"descr": "<f4", "fortran_order": False, "shape": (0, n_columns)}
-    with atomic_path(path) as temporary, temporary.open("wb") as file:
-        np.lib.format.write_array_header_1_0(file, header)
-        n_rows = sum(file.write(block.astype("<f4").tobytes()) for block in blocks) // (
-            4 * n_columns
-        )
-        file.seek(0)
-        np.lib.format.write_array_header_1_0(file, {**header, "shape": (n_rows, n_columns)})

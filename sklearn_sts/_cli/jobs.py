@@ -8,37 +8,43 @@ from numpy.typing import NDArray
 from sklearn.base import is_classifier
 
 import sklearn_sts
-from sklearn_sts._cli import models
+from sklearn_sts._cli import measures, models
+from sklearn_sts._cli.duplicates import Cells, find_duplicate_rows
 from sklearn_sts._cli.inputs import (
     Input,
     blocks_with_progress,
-    extended,
-    grouped_texts,
-    printable,
+    cell_texts,
+    options_prefixed,
+    read_labelled,
     report,
-    write_array,
-    write_rows,
+    report_columns,
+    texts_to_encode,
 )
+from sklearn_sts._cli.outputs import SCORE_DECIMALS, Output, rounded
+from sklearn_sts._core.batching import spans
 from sklearn_sts._core.groups import encode_flat
-from sklearn_sts._user_files.headers import Column
+from sklearn_sts._user_files.npy import write_float32
+from sklearn_sts._user_files.reader import Table
+from sklearn_sts._user_files.rows import Column, Row
 from sklearn_sts._user_files.stories import ITEM_COLUMNS, read_answers
+from sklearn_sts._user_files.writer import Block
 
 _VECTOR_DECIMALS = 6
+# As Python floats, this many vectors take some tens of megabytes.
 _VECTORS_PER_BLOCK = 2000
 
 
-def score(source: Input, output: str, raw: bool, model: str | None, vectors: str | None) -> None:
-    with source.open(2) as (table, places):
+def score(source: Input, output: Output, model: str | None, vectors: str | None) -> None:
+    with source.open(2) as table:
+        places = table.text_places(source.columns, 2)
         scorer = models.as_scorer(models.resolve(model, vectors))
-        blocks = (
-            extended(
-                table,
-                rows,
-                zip(*map(printable, scorer.score(grouped_texts(table, rows, places))), strict=True),
-            )
-            for rows in blocks_with_progress(table)
-        )
-        write_rows(table, blocks, scorer.columns, output, raw)
+
+        def scored(rows: list[Row]) -> Block:
+            columns = map(rounded, scorer.score(table.texts(rows, places)))
+            return zip(rows, zip(*columns, strict=True), strict=True)
+
+        output.write(table, scorer.columns, map(scored, blocks_with_progress(table, "Scoring")))
+        report_columns(table, places)
 
 
 def fit(
@@ -47,36 +53,23 @@ def fit(
     skip_unlabelled: bool,
     model: str | None,
     vectors: str | None,
-    output: str,
+    save: str,
     task: str,
     directional: bool,
 ) -> None:
-    pairs, y = source.read_labelled(target, skip_unlabelled)
+    pairs, y = read_labelled(source, target, skip_unlabelled)
     options: dict[str, Any] = {"vectors": vectors or "builtin", "directional": directional}
     if model is not None:
-        options["extra_features"] = sklearn_sts.PairCosine(
-            models.as_encoder(models.resolve(model, None))
-        )
+        encoder = models.as_encoder(models.resolve(model, None))
+        options["extra_features"] = sklearn_sts.PairCosine(encoder)
     are_numbers = y.dtype.kind == "f"
     if task == "scores" or (task == "auto" and are_numbers and set(y) != {0, 1}):
         estimator: Any = sklearn_sts.SimilarityRegressor(**options).fit(pairs, y)
     else:
-        labels = y.astype(np.int64) if are_numbers and not (y % 1).any() else y
+        labels = y.astype(np.int64) if are_numbers and (y == y.round()).all() else y
         estimator = sklearn_sts.ParaphraseClassifier(**options).fit(pairs, labels)
-    models.save(estimator, output)
-    report(f"Fitted a {type(estimator).__name__} on {len(y):,} pairs, and saved it as {output}.")
-
-
-def _as_classes(y: NDArray[Any], classes: NDArray[Any]) -> NDArray[Any]:
-    def key(label: Any) -> Any:
-        return label.casefold() if isinstance(label, str) else label
-
-    known = {key(label): label for label in classes.tolist()}
-    if unknown := set(map(key, y.tolist())) - known.keys():
-        raise ValueError(
-            f"The model knows the labels {classes.tolist()}, but the file has {unknown.pop()!r}."
-        )
-    return np.array([known[key(label)] for label in y.tolist()])
+    models.save(estimator, save)
+    report(f"Fitted a {type(estimator).__name__} on {len(y):,} pairs, and saved it as {save}.")
 
 
 def evaluate(
@@ -86,169 +79,168 @@ def evaluate(
     model: str | None,
     vectors: str | None,
 ) -> None:
-    from sklearn.metrics import f1_score, roc_auc_score
-
-    pairs, y = source.read_labelled(target, skip_unlabelled)
-    scorer, metrics = models.as_scorer(models.resolve(model, vectors)), sklearn_sts.metrics
+    pairs, y = read_labelled(source, target, skip_unlabelled)
+    scorer = models.as_scorer(models.resolve(model, vectors))
     predicted, *probabilities = scorer.score(pairs)
-    if scorer.classes is not None:
-        y, positive = _as_classes(y, scorer.classes), scorer.classes[-1]
-        results = {
-            "accuracy": np.mean(predicted == y),
-            f"f1_{positive}": f1_score(y == positive, predicted == positive, zero_division=0),
-        }
-        if probabilities and len(set(y)) > 1:
-            results["roc_auc"] = roc_auc_score(y == positive, probabilities[0])
-    elif y.dtype.kind == "f":
-        results = {
-            "pearson": metrics.pearson(y, predicted),
-            "spearman": metrics.spearman(y, predicted),
-        }
-        if set(y) == {0, 1}:
-            results["roc_auc"] = roc_auc_score(y, predicted)
+    if scorer.classes is None:
+        results = measures.of_scores(y, predicted)
     else:
-        raise ValueError(
-            "These labels are words: give a --model that was fitted on such labels, or use 0 and 1."
-        )
-    print(
-        f"pairs\t{len(y)}", *(f"{name}\t{value:.4f}" for name, value in results.items()), sep="\n"
-    )
+        results = measures.of_labels(y, predicted, probabilities, scorer.classes)
+    print(f"pairs\t{len(y)}")
+    for name, value in results.items():
+        print(f"{name}\t{value:.{SCORE_DECIMALS}f}")
 
 
-def embed(source: Input, output: str, raw: bool, model: str | None, vectors: str | None) -> None:
-    with source.open(1) as (table, places):
+def embed(source: Input, output: Output, model: str | None, vectors: str | None) -> None:
+    with source.open() as table:
+        places = source.record_places(table)
         encoder = models.as_encoder(models.resolve(model, vectors))
         width = encode_flat(encoder, ["a"]).shape[1]
 
-        def encoded() -> Iterator[tuple[Any, NDArray[Any]]]:
-            for block in blocks_with_progress(table):
-                for start in range(0, len(block), _VECTORS_PER_BLOCK):
-                    rows = block[start : start + _VECTORS_PER_BLOCK]
-                    yield rows, encode_flat(encoder, table.texts(rows, places), dense=True)
+        def encoded() -> Iterator[tuple[list[Row], NDArray[Any]]]:
+            for block in blocks_with_progress(table, "Encoding"):
+                for span in spans(0, len(block), _VECTORS_PER_BLOCK):
+                    texts = texts_to_encode(table, block[span], places)
+                    yield block[span], encode_flat(encoder, texts, dense=True)
 
-        if output.lower().endswith(".npy"):
-            write_array(output, (values for _, values in encoded()), width)
+        if output.path.lower().endswith(".npy"):
+            write_float32(output.path, (values for _, values in encoded()), (width,))
         else:
             blocks = (
-                extended(table, rows, printable(values, _VECTOR_DECIMALS))
+                zip(rows, rounded(values, _VECTOR_DECIMALS), strict=True)
                 for rows, values in encoded()
             )
-            write_rows(table, blocks, {f"v{index}": "float" for index in range(width)}, output, raw)
+            output.write(table, {f"v{index}": "float" for index in range(width)}, blocks)
+        report_columns(table, places)
+
+
+def _read_texts(source: Input) -> tuple[Table, list[Row], list[str]]:
+    with source.open() as table:
+        places, rows = source.record_places(table), table.rows()
+        texts = texts_to_encode(table, rows, places)
+        report_columns(table, places)
+    return table, rows, texts
+
+
+def _matching_options(
+    model: str | None, vectors: str | None, reranker: str | None
+) -> dict[str, Any]:
+    """Return the estimators that the options name; None leaves the library its default."""
+    encoder = models.resolve(model, vectors)
+    return {
+        "encoder": None if encoder is None else models.as_encoder(encoder),
+        "reranker": None if reranker is None else models.load(reranker),
+    }
 
 
 def search(
     source: Input,
-    output: str,
-    raw: bool,
+    output: Output,
     model: str | None,
     vectors: str | None,
     query: Sequence[str],
-    queries: str | None,
-    query_column: Column | None,
+    second: Input | None,
     k: int,
     reranker: str | None,
 ) -> None:
-    if not query and queries is None:
+    if not query and second is None:
         raise ValueError("Give a --query, or a file of --queries.")
-    table, rows, corpus = source.read_texts()
-    asked = [*query, *(source.beside(queries, query_column).read_texts()[2] if queries else [])]
-    encoder = models.as_encoder(models.resolve(model, vectors))
-    results = sklearn_sts.search(
-        asked, corpus, k, encoder=encoder, reranker=reranker and models.load(reranker)
+    table, rows, corpus = _read_texts(source)
+    queries = list(query)
+    if second is not None:
+        with options_prefixed("query"):
+            queries += _read_texts(second)[2]
+    results = sklearn_sts.search(queries, corpus, k, **_matching_options(model, vectors, reranker))
+    found = (
+        (rows[match.row], (text, rank, round(match.score, SCORE_DECIMALS)))
+        for text, matches in zip(queries, results, strict=True)
+        for rank, match in enumerate(matches, start=1)
     )
-    blocks = (
-        extended(
-            table,
-            [rows[match.row] for match in matches],
-            [(text, rank, round(match.score, 4)) for rank, match in enumerate(matches, 1)],
+    output.write(table, {"query": "string", "rank": "int64", "score": "double"}, [found])
+
+
+def _places_to_compare(table: Table, columns: Sequence[Column]) -> list[int]:
+    """Return the columns given, or else all. A guess could make different rows look the same."""
+    chosen = columns or range(table.width)
+    return table.text_places(chosen, len(chosen))
+
+
+def _read_reference(source: Input, table: Table, places: Sequence[int]) -> tuple[list[Row], Cells]:
+    """Read the --against file's counterparts of some columns of `table`."""
+    with options_prefixed("against"), source.open() as other:
+        columns = source.columns
+        if not columns and other.width > 1 and table.header and other.header:
+            columns = [table.header[place] for place in places]
+        other_places = _places_to_compare(other, columns)
+        rows = other.rows()
+    if len(other_places) != len(places):
+        raise ValueError(
+            f"Cannot compare {len(places)} column(s) of {table.name} with {len(other_places)} of "
+            f"{other.name}. Choose as many of each, with --column and --against-column."
         )
-        for text, matches in zip(asked, results, strict=True)
-    )
-    write_rows(table, blocks, {"query": "string", "rank": "int64", "score": "double"}, output, raw)
+    report_columns(other, other_places)
+    return rows, cell_texts(rows, other_places)
 
 
 def dedupe(
     source: Input,
-    output: str,
-    raw: bool,
+    output: Output,
     model: str | None,
     vectors: str | None,
     drop: bool,
-    against: str | None,
-    against_column: Column | None,
+    second: Input | None,
+    threshold: float | None,
+    strict: bool,
     reranker: str | None,
-    **rules: Any,
 ) -> None:
-    table, rows, texts = source.read_texts()
-    originals, reference = (
-        source.beside(against, against_column).read_texts()[1:] if against else (rows, None)
-    )
-    groups = sklearn_sts.find_duplicates(
-        texts,
-        reference,
-        encoder=models.as_encoder(models.resolve(model, vectors)),
-        reranker=reranker and models.load(reranker),
-        **{name: value for name, value in rules.items() if value is not None},
-    )
+    with source.open() as table:
+        places, rows = _places_to_compare(table, source.columns), table.rows(keep_blank=True)
+    originals, reference = _read_reference(second, table, places) if second else (rows, None)
+    options = _matching_options(model, vectors, reranker)
+    if threshold is not None:
+        options["threshold"] = threshold
+    found = find_duplicate_rows(cell_texts(rows, places), reference, strict=strict, **options)
     marks = {
-        row: (originals[group.representative][0], round(value, 4))
-        for group in groups
-        for row, value in zip(group.duplicates, group.scores, strict=True)
+        duplicate: (originals[original].number, round(value, SCORE_DECIMALS))
+        for duplicate, (original, value) in found.items()
     }
     if drop:
-        write_rows(
-            table,
-            [[cells for row, (_, cells) in enumerate(rows) if row not in marks]],
-            {},
-            output,
-            raw,
-        )
+        kept = ((row, ()) for index, row in enumerate(rows) if index not in marks)
+        output.write(table, {}, [kept])
     else:
-        marked = extended(table, rows, (marks.get(row, (None, None)) for row in range(len(rows))))
-        write_rows(
-            table,
-            [marked],
-            {"duplicate_of_line": "int64", "duplicate_score": "double"},
-            output,
-            raw,
-        )
-    report(
-        f"{'Dropped' if drop else 'Marked'} {len(marks):,} duplicate(s) among {len(rows):,} rows."
-    )
+        marked = ((row, marks.get(index, (None, None))) for index, row in enumerate(rows))
+        output.write(table, {"duplicate_of_line": "int64", "duplicate_score": "double"}, [marked])
+    report_columns(table, places)
+    if len(places) > 1 and not source.columns:
+        report("Whole rows were compared. To compare only some columns, choose them with -c.")
+    done = "Dropped" if drop else "Marked"
+    report(f"{done} {len(marks):,} duplicate(s) among {len(rows):,} rows.")
 
 
 def cloze(
     source: Input,
-    output: str,
-    raw: bool,
+    output: Output,
     model: str | None,
     vectors: str | None,
     stories: str | None,
     save: str | None,
 ) -> None:
-    with source._replace(columns=source.columns or ITEM_COLUMNS).open(len(ITEM_COLUMNS)) as (
-        table,
-        places,
-    ):
-        rows = table.rows()
-    items, answers = grouped_texts(table, rows, places), read_answers(table, rows)
+    source = source._replace(columns=source.columns or ITEM_COLUMNS)
+    with source.open(len(ITEM_COLUMNS)) as table:
+        places, rows = table.text_places(source.columns, len(ITEM_COLUMNS)), table.rows()
+    items, answers = table.texts(rows, places), read_answers(table, rows)
     chooser = models.resolve(model, vectors)
     if stories is not None:
         training = sklearn_sts.datasets.load_rocstories(stories, encoding=source.encoding).data
-        chooser = sklearn_sts.RNNClozeClassifier(chooser and models.as_encoder(chooser)).fit(
-            training
-        )
+        encoder = None if chooser is None else models.as_encoder(chooser)
+        chooser = sklearn_sts.RNNClozeClassifier(encoder).fit(training)
     elif chooser is None or not is_classifier(chooser):
         chooser = sklearn_sts.CosineClozeClassifier(models.as_encoder(chooser)).fit(items)
     if save is not None:
         models.save(chooser, save)
     chosen = chooser.predict(items)
-    write_rows(
-        table,
-        [extended(table, rows, (chosen[:, None] + 1).tolist())],
-        {"chosen_ending": "int64"},
-        output,
-        raw,
-    )
+    endings = ([place + 1] for place in chosen.tolist())
+    output.write(table, {"chosen_ending": "int64"}, [zip(rows, endings, strict=True)])
+    report_columns(table, places)
     if answers is not None:
         report(f"Accuracy: {np.mean(chosen == answers):.4f} on {len(rows):,} items.")

@@ -1,6 +1,5 @@
 """From the --model and --vectors options to estimators."""
 
-import functools
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,21 +30,19 @@ def load(path: str) -> Any:
 
 
 def save(estimator: Any, path: str) -> None:
-    with atomic_path(path) as temporary:
-        joblib.dump(estimator, temporary)
+    with atomic_path(path) as draft:
+        joblib.dump(estimator, draft)
 
 
 def resolve(model: str | None, vectors: str | None) -> Any:
     """Return the fitted estimator that the options name, or None if they name none."""
     if model is not None and vectors is not None:
         raise ValueError("Give --model or --vectors, not both.")
+    if model is None and vectors is None:
+        return None
     if model is None:
         # With no component to remove, the result does not depend on the rows seen so far.
-        return (
-            None
-            if vectors is None
-            else sklearn_sts.SIFTransformer(vectors, n_components=0).fit([""])
-        )
+        return sklearn_sts.SIFTransformer(vectors, n_components=0).fit([""])
     if Path(model).expanduser().is_file() or Path(model).suffix.lower() in _SAVED_ENDINGS:
         return load(model)
     return sklearn_sts.PretrainedEncoder(model).fit([""])
@@ -69,14 +66,25 @@ class Scorer(NamedTuple):
     classes: NDArray[Any] | None = None
 
 
-def _classify(model: Any, pairs: NDArray[Any]) -> list[NDArray[Any]]:
+def _label_scorer(model: Any) -> Scorer:
+    classes = model.classes_
+    columns = {"prediction": {"i": "int64", "f": "double"}.get(classes.dtype.kind, "string")}
     if not hasattr(model, "predict_proba"):
-        return [model.predict(pairs)]
-    probabilities = model.predict_proba(pairs)
-    # A tuned threshold makes the model's own choice differ from the likelier class.
-    is_plain = type(model) is sklearn_sts.ParaphraseClassifier
-    labels = model.classes_[probabilities.argmax(axis=1)] if is_plain else model.predict(pairs)
-    return [labels, probabilities[:, -1]]
+        return Scorer(lambda pairs: [model.predict(pairs)], columns, classes)
+    # Of two classes, the second one's probability says it all.
+    shown = slice(1 if len(classes) == 2 else 0, None)
+    columns |= {f"probability_{label}": "double" for label in classes[shown]}
+
+    def classify(pairs: NDArray[Any]) -> list[NDArray[Any]]:
+        probabilities = model.predict_proba(pairs)
+        # This saves a second pass, but another model may have a tuned threshold.
+        if type(model) is sklearn_sts.ParaphraseClassifier:
+            labels = classes[probabilities.argmax(axis=1)]
+        else:
+            labels = model.predict(pairs)
+        return [labels, *probabilities.T[shown]]
+
+    return Scorer(classify, columns, classes)
 
 
 def as_scorer(estimator: Any) -> Scorer:
@@ -86,11 +94,7 @@ def as_scorer(estimator: Any) -> Scorer:
             lambda pairs: [np.asarray(sklearn_sts.similarity(*pairs.T))], {"similarity": "double"}
         )
     if is_classifier(estimator):
-        classes = estimator.classes_
-        columns = {"prediction": "int64" if classes.dtype.kind == "i" else "string"}
-        if hasattr(estimator, "predict_proba"):
-            columns[f"probability_{classes[-1]}"] = "double"
-        return Scorer(functools.partial(_classify, estimator), columns, classes)
+        return _label_scorer(estimator)
     name = "similarity"
     if not hasattr(estimator, "predict"):
         name, estimator = "cosine", sklearn_sts.PairCosine(as_encoder(estimator)).fit([("", "")])

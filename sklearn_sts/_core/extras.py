@@ -13,6 +13,7 @@ _EXTRA_OF = {
     "sentence_transformers": "transformers",
     "matplotlib": "plot",
     "pyarrow": "io",
+    "openpyxl": "io",
     "python_calamine": "io",
     "xlsxwriter": "io",
     "dask": "scale",

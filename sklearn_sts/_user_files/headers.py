@@ -1,155 +1,100 @@
-"""Finding a table's header, and the columns that hold texts and labels."""
+"""Telling a header from data. Each needs evidence; without any, the reader asks."""
 
-import re
 import statistics
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
-# A line or row number, counted from 1, and its cells.
-Row: TypeAlias = tuple[int, list[Any]]
-Column: TypeAlias = str | int
+from sklearn_sts._user_files.columns import is_usual_name, plain_name
+from sklearn_sts._user_files.rows import Row, filled, filled_column, is_blank, is_number
 
-_TEXT = r"(sentence|sent|text|question|string|title|name|description|answer|phrase|s|q)"
-_SIDES = [
-    (rf"{_TEXT}(1|a|left)|(first|left){_TEXT}?|a", rf"{_TEXT}(2|b|right)|(second|right){_TEXT}?|b"),
-    ("premise", "hypothesis"),
-    ("1string", "2string"),
-    ("reference(answer)?", "(student)?answer|response|candidate"),
-    ("source", "target"),
-]
-TEXT_NAME = "texts?|sentences?|questions?|query|queries|content|body|message|comment"
-TARGET_NAME = (
-    "(gold|similarity|relatedness)?(score|label)|similarity|gold|grade|rating|quality|y|target"
-    "|(is)?(duplicate|paraphrase)"
-)
-_ID_NAME = r"\w{0,12}id\d?|index"
-_ANY_NAME = "|".join(
-    [
-        *(name for sides in _SIDES for name in sides),
-        "name|title|description",
-        TEXT_NAME,
-        TARGET_NAME,
-        _ID_NAME,
-    ]
-)
-_NUMBER = re.compile(r"\s*[-+\u2212]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\s*")
 _MAX_TITLE_ROWS = 20
 _MAX_WORDS_IN_NAME = 3
+_SENTENCE_ENDS = tuple(".!?。！？؟।")
 
 
-def plain_name(name: Any) -> str:
-    """Reduce a column name to what matters: not case, spaces or punctuation."""
-    return re.sub(r"[\W_]", "", str(name).casefold())
-
-
-def is_number(cell: Any) -> bool:
-    """Tell whether a cell is a number, with a decimal point or comma."""
-    return isinstance(cell, int | float) or bool(
-        isinstance(cell, str) and len(cell) < 99 and _NUMBER.fullmatch(cell)
-    )
-
-
-def is_blank(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
-
-
-def _filled(cells: Sequence[Any]) -> list[Any]:
-    return [cell for cell in cells if not is_blank(cell)]
-
-
-def _n_words(cell: Any) -> int:
-    return len(str(cell).split())
-
-
-def _could_be_names(cells: list[Any]) -> bool:
-    return bool(cells) and not any(
-        is_number(cell) or _n_words(cell) > _MAX_WORDS_IN_NAME or str(cell).rstrip()[-1] in ".!?"
-        for cell in cells
-    )
-
-
-def _column(rows: Sequence[Row], place: int) -> list[Any]:
-    return _filled([cells[place] for _, cells in rows if place < len(cells)])
-
-
-def _is_numeric(cells: list[Any]) -> bool:
-    return bool(cells) and sum(map(is_number, cells)) > len(cells) / 2
-
-
-def _is_prose(cells: list[Any]) -> bool:
-    return bool(cells) and statistics.median(map(_n_words, cells)) > 1
-
-
-def usual_names(cells: list[Any]) -> list[Any]:
-    """Return the cells that are common names for a text, label or id column."""
-    return [cell for cell in cells if re.fullmatch(_ANY_NAME, plain_name(cell)[:99])]
-
-
-def _is_header(cells: list[Any], below: Sequence[Row], names: Sequence[str]) -> bool:
-    if names:
-        return set(map(plain_name, names)) <= set(map(plain_name, cells))
-    filled = _filled(cells)
-    if below and 2 * len(filled) <= statistics.median_low(len(_filled(row)) for _, row in below):
-        return False
-    if len(usual_names(filled)) >= min(2, len(filled)) and not any(map(is_number, filled)):
+def _is_figure(cell: Any) -> bool:
+    """Tell whether a cell is a number, a date, a price or the like."""
+    if is_number(cell) or not isinstance(cell, str):
         return True
-    return _could_be_names(filled) and any(
-        not is_blank(cell) and _is_numeric(_column(below, place))
-        for place, cell in enumerate(cells)
-    )
+    return not any(map(str.isalpha, cell)) and any(map(str.isdigit, cell))
+
+
+def _is_sentence(cell: Any) -> bool:
+    return isinstance(cell, str) and cell.rstrip().endswith(_SENTENCE_ENDS)
+
+
+def _kind(cell: Any) -> str:
+    """Give cells that are alike one key: figures, sentences by their last mark, equal words."""
+    if _is_figure(cell):
+        return "0"
+    return str(cell.rstrip()[-1] if _is_sentence(cell) else cell.strip())
+
+
+def _has_word_above_figures(row: Row, below: Sequence[Row]) -> bool:
+    for place, cell in enumerate(row.cells):
+        if not is_blank(cell) and not _is_figure(cell):
+            column = filled_column(below, place)
+            if cell not in column and sum(map(_is_figure, column)) > len(column) / 2:
+                return True
+    return False
+
+
+def _usual_fill(rows: Sequence[Row]) -> int:
+    return statistics.median_low(len(filled(row.cells)) for row in rows) if rows else 0
+
+
+def _reach(row: Row) -> int:
+    return max((place for place, cell in enumerate(row.cells) if not is_blank(cell)), default=0)
+
+
+def _is_title(row: Row, below: Sequence[Row]) -> bool:
+    """Tell whether a row is half empty, and stops short of the table's last column."""
+    is_sparse = bool(below) and 2 * len(filled(row.cells)) <= _usual_fill(below)
+    return is_sparse and _reach(row) < statistics.median_low(map(_reach, below))
+
+
+def _is_header(row: Row, below: Sequence[Row]) -> bool:
+    cells = filled(row.cells)
+    if any(map(_is_figure, cells)) or _is_title(row, below):
+        return False
+    usual_names = [cell for cell in cells if is_usual_name(cell) and not _is_sentence(cell)]
+    if len(usual_names) >= min(2, len(cells)):
+        return True
+    are_short = all(len(cell.split()) <= _MAX_WORDS_IN_NAME for cell in cells)
+    return are_short and not any(map(_is_sentence, cells)) and _has_word_above_figures(row, below)
 
 
 def find_header(sample: Sequence[Row], names: Sequence[str] = ()) -> int | None:
-    """Return the header's place among the first rows; only title rows may stand above it."""
-    for place, (_, cells) in enumerate(sample[:_MAX_TITLE_ROWS]):
-        # Rows that are as full as the header would be data, and must not be passed over.
-        widest_above = max((len(_filled(row)) for _, row in sample[:place]), default=0)
-        if (names or widest_above < len(_filled(cells))) and _is_header(
-            cells, sample[place + 1 :], names
-        ):
+    """Return the place of the row that holds `names` or, without names, of an evident header."""
+    fullest_above = 0
+    for place, row in enumerate(sample[:_MAX_TITLE_ROWS]):
+        if names:
+            if set(map(plain_name, names)) <= set(map(plain_name, row.cells)):
+                return place
+            continue
+        # A row that is as full as those of the table is data, and must not be passed over.
+        n_filled, below = len(filled(row.cells)), sample[place + 1 :]
+        only_titles_above = n_filled > fullest_above and (
+            place == 0 or _usual_fill(below) > fullest_above
+        )
+        if only_titles_above and _is_header(row, below):
             return place
+        fullest_above = max(fullest_above, n_filled)
     return None
 
 
-def may_start_with_header(sample: Sequence[Row]) -> bool:
-    """Tell whether the first row reads like names, above rows that read like sentences."""
-    below = [max(map(_n_words, cells)) for _, cells in sample[1:]]
-    is_longer = bool(below) and statistics.median(below) > _MAX_WORDS_IN_NAME + 1
-    return is_longer and _could_be_names(_filled(sample[0][1]))
+def first_full_row(sample: Sequence[Row]) -> int:
+    """Return the place of the first row that is no title."""
+    rows = enumerate(sample[:_MAX_TITLE_ROWS])
+    return next((place for place, row in rows if not _is_title(row, sample[place + 1 :])), 0)
 
 
-def named(header: Sequence[str] | None, pattern: str) -> list[int]:
-    """Return the places of the columns whose name matches."""
-    return [
-        place for place, name in enumerate(header or []) if re.fullmatch(pattern, plain_name(name))
-    ]
-
-
-def guess_text_columns(
-    header: Sequence[str] | None, sample: Sequence[Row], width: int, count: int
-) -> list[int] | None:
-    """Return the `count` columns of text, or None if that is not clear."""
-    for patterns in _SIDES if count == 2 else [(TEXT_NAME,)]:
-        matches = [named(header, pattern) for pattern in patterns]
-        if all(len(places) == 1 for places in matches):
-            return [places[0] for places in matches]
-    other = named(header, f"{TARGET_NAME}|{_ID_NAME}")
-    if width == count == 1:
-        return [0]
-    worded = [
-        place
-        for place in range(width)
-        if place not in other and not _is_numeric(_column(sample, place))
-    ]
-    filled = [place for place in worded if _column(sample, place)]
-    prose = [place for place in filled if _is_prose(_column(sample, place))]
-    return next((places for places in (prose, filled, worded) if len(places) == count), None)
-
-
-def guess_target_columns(
-    header: Sequence[str] | None, sample: Sequence[Row], width: int, texts: Sequence[int]
-) -> list[int]:
-    """Return the columns that could hold the labels."""
-    excluded = [*texts, *named(header, _ID_NAME), *named(header, "")]
-    rest = [place for place in range(width) if place not in excluded and _column(sample, place)]
-    return [place for place in named(header, TARGET_NAME) if place not in texts] or rest
+def is_data(row: Row, below: Sequence[Row]) -> bool:
+    """Tell whether a row is evidently like those below it, as a header would not be."""
+    if not below:
+        return True
+    return not _has_word_above_figures(row, below) and any(
+        _kind(cell) in map(_kind, filled_column(below, place))
+        for place, cell in enumerate(row.cells)
+        if not is_blank(cell)
+    )

@@ -3,25 +3,30 @@
 import contextlib
 import gzip
 import itertools
-import statistics
 import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._user_files import headers
-from sklearn_sts._user_files.headers import Column, Row, is_blank, plain_name
+from sklearn_sts._user_files.columns import guess_target_columns, guess_text_columns, plain_name
+from sklearn_sts._user_files.delimited import usual_width
+from sklearn_sts._user_files.rows import Column, Row, as_text, is_blank, is_missing, take_rows
 from sklearn_sts._user_files.sources import (
     FORMATS,
-    SAMPLE_SIZE,
     STANDARD_STREAM,
     Source,
     open_source,
+    take_sample,
 )
 
+# Enough to keep every thread busy, in some tens of megabytes.
 _ROWS_PER_BLOCK = 20_000
 _CHARACTERS_PER_BLOCK = 8_000_000
-_ROWS_PER_SIZE_CHECK = 50
+_ROW_WORDS = {"xlsx": "row", "parquet": "row", "json": "record"}
 
 
 class TableError(ValueError):
@@ -38,61 +43,75 @@ def _naming(file: str) -> Iterator[None]:
         raise TableError(f"{file}: {error}") from None
 
 
+def _is_empty(row: Row) -> bool:
+    return all(map(is_blank, row.cells))
+
+
 class Table:
-    """A header, if there is one, and rows that can be read once. Empty rows are passed over."""
+    """A header, if there is one, and rows that can be read once."""
 
     def __init__(
         self, name: str, source: Source, header: bool | None, columns: Sequence[Column]
     ) -> None:
         self.name, self.source = name, source
-        self.n_empty_rows = 0
-        self._rows = self._filled_rows()
-        self._sample = list(itertools.islice(self._rows, SAMPLE_SIZE))
         self.header = source.names
+        self.header_row: Row | None = None
+        self.n_title_rows = self.n_empty_rows = 0
+        self._first_rows = take_sample(source.rows)
+        self._sample = [row for row in self._first_rows if not _is_empty(row)]
+        while not self._sample and (more := take_sample(source.rows)):
+            self._first_rows += more
+            self._sample = [row for row in more if not _is_empty(row)]
         if self.header is None and header is not False and self._sample:
-            self._take_header(bool(header), [name for name in columns if isinstance(name, str)])
-        widths = statistics.multimode(len(cells) for _, cells in self._sample)
-        self.width = len(self.header) if self.header else max(widths, default=0)
+            names = [column for column in columns if isinstance(column, str)]
+            place = self._find_header(bool(header or names or source.starts_with_header), names)
+            if place is not None:
+                self._take_header(place)
+        self.width = len(self.header) if self.header else usual_width(self._sample)
         # As in STS Benchmark, where some lines end in notes.
         self._may_be_ragged = source.format == "tsv" and not self.header and bool(columns)
 
-    def _filled_rows(self) -> Iterator[Row]:
-        for row in self.source.rows:
-            first = row[1][0] if row[1] else None
-            if not is_blank(first) or not all(map(is_blank, row[1])) or self.source.names:
-                yield row
-            else:
-                self.n_empty_rows += 1
-
-    def _take_header(self, is_certain: bool, names: list[str]) -> None:
-        if self.source.format == "lines" and not (is_certain or names):
-            return
+    def _find_header(self, is_certain: bool, names: list[str]) -> int | None:
+        if self.source.format == "lines" and not names:
+            return 0 if is_certain else None
         place = headers.find_header(self._sample, names)
-        if place is None and (is_certain or names):
-            place = headers.find_header(self._sample) or 0
+        if place is None and names:  # The error for the unknown name can then list the real ones.
+            place = headers.find_header(self._sample)
         if place is not None:
-            self.header = [str(cell).strip() for cell in self._sample[place][1]]
-            self._sample = self._sample[place + 1 :]
-        elif headers.may_start_with_header(self._sample):
-            number, cells = self._sample[0]
-            raise ValueError(
-                f"{self.where(number)}, {cells!r:.80}, may be a header or may be data. Say "
-                "which, with --header or --no-header (header=True or False in Python)."
-            )
+            return place
+        place = headers.first_full_row(self._sample)
+        if is_certain:
+            return place
+        row = self._sample[place]
+        if headers.is_data(row, self._sample[place + 1 :]):
+            return None
+        raise ValueError(
+            f"{self.where(row.number)}, {row.cells!r:.80}, may be a header or may be data. Say "
+            "which, with --header or --no-header (header=True or False in Python)."
+        )
+
+    def _take_header(self, place: int) -> None:
+        self.header_row, self._sample = self._sample[place], self._sample[place + 1 :]
+        self.header = [as_text(cell).strip() for cell in self.header_row.cells]
+        n_rows_above = self._first_rows.index(self.header_row)
+        self._first_rows = self._first_rows[n_rows_above + 1 :]
+        self.n_title_rows, self.n_empty_rows = place, n_rows_above - place
 
     def where(self, number: int) -> str:
         """Name a row as its file counts it."""
-        return f"{'row' if self.source.format in ('xlsx', 'parquet') else 'line'} {number}"
+        return f"{_ROW_WORDS.get(self.source.format, 'line')} {number}"
+
+    def column_name(self, place: int) -> str:
+        """Name a column for a message: by its header, or else by its position from 1."""
+        return repr(self.header[place]) if self.header and self.header[place] else str(place + 1)
 
     def error(self, message: str) -> TableError:
         return TableError(f"{self.name}: {message}")
 
-    def _describe_columns(self) -> str:
-        return (
-            f"its columns are {self.header!r:.400}"
-            if self.header
-            else f"it has {self.width} column(s) and no header"
-        )
+    def describe_columns(self) -> str:
+        if self.header:
+            return f"its columns are {self.header!r:.400}"
+        return f"it has {self.width} column(s) and no header"
 
     def place(self, column: Column) -> int:
         """Return the place of a column given by name, or by position from 0."""
@@ -106,23 +125,23 @@ class Table:
         if len(places) != 1:
             problem = "more than one column is" if places else "no column is"
             which = f"named {column!r}" if isinstance(column, str) else "at that position"
-            raise self.error(f"{problem} {which}; {self._describe_columns()}.")
+            raise self.error(f"{problem} {which}; {self.describe_columns()}.")
         return places[0]
 
     def text_places(self, columns: Sequence[Column], count: int) -> list[int]:
         """Return the places of `count` text columns: those given, or else the evident ones."""
         if not self.width:
             raise self.error("it is empty.")
-        if self.width < count and not columns:
-            raise self.error(f"{count} columns of text are needed, but {self._describe_columns()}.")
-        if columns and len(columns) != count:
-            raise ValueError(f"Choose {count} text column(s), not {len(columns)}.")
-        places = list(map(self.place, columns)) or headers.guess_text_columns(
-            self.header, self._sample, self.width, count
-        )
+        if columns:
+            if len(columns) != count:
+                raise ValueError(f"Choose {count} text column(s), not {len(columns)}.")
+            return [self.place(column) for column in columns]
+        if self.width < count:
+            raise self.error(f"{count} columns of text are needed, but {self.describe_columns()}.")
+        places = guess_text_columns(self.header, self._sample, self.width, count)
         if places is None:
             raise self.error(
-                f"cannot tell which {count} column(s) hold the texts; {self._describe_columns()}. "
+                f"cannot tell which {count} column(s) hold the texts; {self.describe_columns()}. "
                 "Choose them with --column (columns= in Python)."
             )
         return places
@@ -131,51 +150,65 @@ class Table:
         """Return the place of the given label column, or of every column that could be it."""
         if column is not None:
             return [self.place(column)]
-        return headers.guess_target_columns(self.header, self._sample, self.width, texts)
+        return guess_target_columns(self.header, self._sample, self.width, texts)
 
-    def _fitted(self, row: Row) -> Row:
-        number, cells = row
-        if len(cells) > self.width and all(map(is_blank, cells[self.width :])):
-            return number, cells[: self.width]
-        if len(cells) > self.width and self._may_be_ragged:
+    def _fit_to_width(self, row: Row) -> Row:
+        number, cells, _ = row
+        is_long = len(cells) > self.width
+        if is_long and all(map(is_blank, cells[self.width :])):
+            return Row(number, cells[: self.width])
+        if is_long and self._may_be_ragged:
             return row
-        may_choose = self.source.format == "tsv" and not self.header and len(cells) > self.width
+        may_choose = is_long and self.source.format == "tsv" and not self.header
         raise ValueError(
             f"{self.where(number)} has {len(cells)} cell(s), where {self.width} are expected. "
             f"Look for a stray or missing {self.source.delimiter!r}, quote or line break"
             f"{', or choose the columns to allow extra cells' if may_choose else ''}."
         )
 
-    def blocks(self) -> Iterator[list[Row]]:
-        """Yield the rows below the header, a bounded amount at a time."""
-        rows, block, size = itertools.chain(self._sample, self._rows), [], 0
+    def _data_rows(self, keep_blank: bool) -> Iterator[Row]:
+        for row in itertools.chain(self._first_rows, self.source.rows):
+            has_width = len(row.cells) == self.width
+            if self.source.names or not _is_empty(row):
+                yield row if has_width else self._fit_to_width(row)
+            elif keep_blank and has_width:
+                yield row
+            elif keep_blank and self.width == 1:
+                yield Row(row.number, [""], "")
+            else:
+                self.n_empty_rows += 1
+
+    def blocks(self, *, keep_blank: bool = False) -> Iterator[list[Row]]:
+        """Yield the rows below the header, a bounded amount at a time.
+
+        Empty lines are counted and passed over, as are rows of blank cells unless `keep_blank`.
+        """
+        rows = self._data_rows(keep_blank)
         with _naming(self.name):
-            while some := list(itertools.islice(rows, _ROWS_PER_SIZE_CHECK)):
-                block += [row if len(row[1]) == self.width else self._fitted(row) for row in some]
-                size += len(some) * len(str(some[0][1]))
-                if len(block) >= _ROWS_PER_BLOCK or size > _CHARACTERS_PER_BLOCK:
-                    yield block
-                    block, size = [], 0
-        if block:
-            yield block
+            while block := take_rows(rows, _ROWS_PER_BLOCK, _CHARACTERS_PER_BLOCK):
+                yield block
 
-    def rows(self) -> list[Row]:
+    def rows(self, *, keep_blank: bool = False) -> list[Row]:
         """Read all the rows below the header."""
-        return list(itertools.chain.from_iterable(self.blocks()))
+        return list(itertools.chain.from_iterable(self.blocks(keep_blank=keep_blank)))
 
-    def _text(self, cell: Any, number: int, place: int) -> str:
-        if cell is None or cell != cell or isinstance(cell, list | dict | bytes):
-            column = repr(self.header[place]) if self.header else place + 1
-            raise self.error(f"{self.where(number)} has {cell!r:.40} in column {column}, not text.")
-        return str(cell)
+    def _text(self, row: Row, place: int) -> str:
+        cell = row.cells[place]
+        if is_missing(cell) or isinstance(cell, list | dict | bytes):
+            raise self.error(
+                f"{self.where(row.number)} has {cell!r:.40} in column {self.column_name(place)}, "
+                "not text."
+            )
+        return as_text(cell)
 
-    def texts(self, rows: Sequence[Row], places: Sequence[int]) -> list[str]:
-        """Return the texts in some columns, row by row."""
-        return [
-            cell if type(cell := cells[place]) is str else self._text(cell, number, place)
-            for number, cells in rows
+    def texts(self, rows: Sequence[Row], places: Sequence[int]) -> NDArray[Any]:
+        """Return the texts in some columns, with shape (rows, places)."""
+        texts = [
+            row.cells[place] if type(row.cells[place]) is str else self._text(row, place)
+            for row in rows
             for place in places
         ]
+        return np.array(texts, dtype=object).reshape(len(rows), len(places))
 
 
 @contextlib.contextmanager
@@ -186,7 +219,7 @@ def open_table(
     n_columns: int = 1,
     header: bool | None = None,
     format: str | None = None,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     sheet: str | None = None,
 ) -> Iterator[Table]:
     """Open a table that should have `columns`, and at least `n_columns` in all."""
@@ -194,7 +227,7 @@ def open_table(
         raise ValueError(f"format must be one of {sorted(set(FORMATS.values()))}, got {format!r}.")
     name = "standard input" if path == STANDARD_STREAM else str(path)
     names = [column for column in columns if isinstance(column, str)]
-    n_columns = max([n_columns, *(column + 1 for column in columns if not isinstance(column, str))])
+    positions = [column for column in columns if not isinstance(column, str)]
     with contextlib.ExitStack() as stack:
         with _naming(name):
             opened = open_source(
@@ -203,7 +236,7 @@ def open_table(
                 encoding=encoding,
                 sheet=sheet,
                 names=names,
-                n_columns=n_columns,
+                n_columns=max(n_columns, max(positions, default=0) + 1),
             )
             table = Table(name, stack.enter_context(opened), header, columns)
         yield table

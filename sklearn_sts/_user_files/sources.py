@@ -1,4 +1,4 @@
-"""The raw rows of each kind of file."""
+"""Opening each kind of file as raw rows."""
 
 import contextlib
 import gzip
@@ -13,23 +13,29 @@ from typing import IO, Any, NamedTuple
 
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.paths import StrPath
-from sklearn_sts._user_files.delimited import MAX_LINE_LENGTH, delimited_rows, guess_delimiter
-from sklearn_sts._user_files.headers import Row
+from sklearn_sts._user_files import delimited, json_records
+from sklearn_sts._user_files.rows import Row, take_rows
+from sklearn_sts._user_files.workbooks import Sheet
 
 STANDARD_STREAM = "-"
 FORMATS = {
     ".csv": "csv",
     ".tsv": "tsv",
     ".tab": "tsv",
+    ".json": "json",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".parquet": "parquet",
     ".xlsx": "xlsx",
     ".txt": "lines",
 }
-SAMPLE_SIZE = 1000
 
+# The layout of a file is judged from this much of its start.
+_SAMPLE_ROWS = 1000
 _SAMPLE_CHARACTERS = 5_000_000
+# A JSON array often stands on one line.
+_MAX_JSON_LINE_LENGTH = 500_000_000
+_PARQUET_ROWS_PER_BATCH = 1024
 # Bytes that do not decode are kept as these, so that the error can name their line.
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -42,6 +48,8 @@ class Source(NamedTuple):
     names: list[str] | None = None
     delimiter: str | None = None
     schema: Any = None
+    sheet: Sheet | None = None
+    starts_with_header: bool = False
 
 
 def format_of(path: StrPath) -> str | None:
@@ -49,105 +57,84 @@ def format_of(path: StrPath) -> str | None:
     return FORMATS.get(Path(str(path).lower().removesuffix(".gz")).suffix)
 
 
-def _lines(stream: IO[str], encoding: str) -> Iterator[str]:
-    for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_LENGTH), ""), start=1):
-        if len(line) == MAX_LINE_LENGTH:
-            raise ValueError(f"line {number} is past the limit of {MAX_LINE_LENGTH:,} characters.")
+def take_sample(rows: Iterator[Row]) -> list[Row]:
+    return take_rows(rows, _SAMPLE_ROWS, _SAMPLE_CHARACTERS)
+
+
+def _lines(stream: io.TextIOWrapper, limit: int) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: stream.readline(limit), ""), start=1):
+        if len(line) == limit:
+            raise ValueError(f"line {number} is past the limit of {limit:,} characters.")
         if "\0" in line or (not line.isascii() and _UNDECODED.search(line)):
             raise ValueError(
-                f"line {number} is not {encoding} text, or holds a NUL character. Save the file "
-                "as UTF-8, or give its encoding, such as cp1252 or utf-16."
+                f"line {number} is not {stream.encoding} text, or holds a NUL character. Save the "
+                "file as UTF-8, or give its encoding, such as cp1252."
             )
         yield line.removeprefix("\ufeff")
 
 
-def _sample(lines: Iterator[str]) -> list[str]:
-    sample, size = [], 0
-    for line in itertools.islice(lines, SAMPLE_SIZE):
-        sample.append(line)
-        if (size := size + len(line)) > _SAMPLE_CHARACTERS:
-            break
-    return sample
+def _json_source(lines: Iterator[str], is_array: bool) -> Source:
+    if is_array:
+        records = json_records.array_records("".join(lines))
+        first = list(records)
+    else:
+        records = json_records.line_records(lines)
+        first = take_sample(records)
+    keys = json_records.keys_of(first)
+    rows = json_records.spread(itertools.chain(first, records), keys)
+    return Source("json" if is_array else "jsonl", rows, keys)
 
 
-def _json_records(lines: Iterator[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in enumerate(lines, start=1):
-        if line.strip():
-            try:
-                record = json.loads(line)
-            except (ValueError, RecursionError):
-                record = None
-            if not isinstance(record, dict):
-                raise ValueError(f"line {number} is not one JSON object, as JSON Lines needs.")
-            yield number, record
-
-
-def _json_source(lines: Iterator[str]) -> Source:
-    records = _json_records(lines)
-    sample = list(itertools.islice(records, SAMPLE_SIZE))
-    keys = dict.fromkeys(key for _, record in sample for key in record)
-
-    def rows() -> Iterator[Row]:
-        for number, record in itertools.chain(sample, records):
-            if new := record.keys() - keys.keys():
-                raise ValueError(
-                    f"line {number} has the key {min(new)!r}, which none of the first "
-                    f"{SAMPLE_SIZE} records has. Add it to the first record."
-                )
-            yield number, [record.get(key) for key in keys]
-
-    return Source("jsonl", rows(), list(keys))
+def _line_source(lines: Iterator[str]) -> Source:
+    numbered = enumerate((line.rstrip("\r\n") for line in lines), start=1)
+    return Source("lines", (Row(number, [line], line) for number, line in numbered))
 
 
 def _text_source(
-    lines: Iterator[str], format: str | None, names: Sequence[str], n_columns: int
+    rest: Iterator[str], format: str | None, names: Sequence[str], n_columns: int
 ) -> Source:
-    sample = _sample(lines)
-    if format == "jsonl" or (format is None and "".join(sample).lstrip().startswith('{"')):
-        return _json_source(itertools.chain(sample, lines))
-    is_table = format in ("csv", "tsv") or n_columns > 1
-    delimiter = None
-    if is_table or names or format is None:
-        delimiter = guess_delimiter(sample, names, expected=is_table)
-    if delimiter is None and not is_table:
-        numbered = enumerate(itertools.chain(sample, lines), start=1)
-        return Source("lines", ((number, [line.rstrip("\r\n")]) for number, line in numbered))
-    delimiter = delimiter or ("\t" if format == "tsv" else ",")
-    rows = delimited_rows(sample, lines, delimiter)
+    if format == "lines":
+        return _line_source(rest)
+    sample = [str(row.spelling) for row in take_sample(Row(0, [], line) for line in rest)]
+    lines, start = itertools.chain(sample, rest), "".join(sample).lstrip()
+    if format in ("json", "jsonl") or (format is None and re.match(r'(\[\s*)?{\s*"', start)):
+        return _json_source(lines, is_array=start.startswith("["))
+    # A tab file of one column has no tabs, and its commas are prose.
+    expected = format == "csv" or n_columns > 1
+    delimiter = delimited.guess_delimiter(sample, names, expected=expected)
+    if delimiter is None and format is None:
+        return _line_source(lines)
+    delimiter = delimiter or "\t"
+    if n_columns == 1 and delimited.is_column_of_lines(sample, names, delimiter):
+        return _line_source(lines)._replace(starts_with_header=True)
+    rows = delimited.delimited_rows(sample, rest, delimiter)
     return Source("tsv" if delimiter == "\t" else "csv", rows, delimiter=delimiter)
 
 
 def _parquet_source(stream: IO[bytes]) -> Source:
-    file = require("pyarrow.parquet").ParquetFile(stream)
+    # Reading ahead would keep the whole file in memory.
+    file = require("pyarrow.parquet").ParquetFile(stream, pre_buffer=False)
     records = (
-        list(cells)
-        for batch in file.iter_batches(batch_size=8192)
+        cells
+        for batch in file.iter_batches(batch_size=_PARQUET_ROWS_PER_BATCH)
         for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True)
     )
-    return Source(
-        "parquet", enumerate(records, start=1), file.schema_arrow.names, schema=file.schema_arrow
-    )
+    rows = (Row(number, list(cells)) for number, cells in enumerate(records, start=1))
+    return Source("parquet", rows, file.schema_arrow.names, schema=file.schema_arrow)
 
 
-def _sheet_source(stream: IO[bytes], sheet: str | None) -> Source:
-    calamine = require("python_calamine")
-    try:
-        book = calamine.CalamineWorkbook.from_filelike(stream)
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
-        }
-        filled = [name for name in sheets if sheets[name].start]
-        if sheet not in book.sheet_names and (sheet is not None or len(filled) > 1):
-            raise ValueError(f"choose a sheet: it has {filled}.")
-        chosen = sheets[sheet or [*filled, *sheets][0]]
-    except calamine.CalamineError as error:
-        raise ValueError(f"it is not a workbook that can be opened ({error}).") from None
-    # Workbooks store every number as a float.
-    rows = (
-        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in cells]
-        for cells in chosen.to_python()
-    )
-    return Source("xlsx", enumerate(rows, start=1 + (chosen.start or [0])[0]))
+@contextlib.contextmanager
+def _open_bytes(path: StrPath) -> Iterator[Any]:
+    if path == STANDARD_STREAM:
+        stream = io.BufferedReader(sys.stdin.buffer)  # type: ignore[type-var]
+        try:
+            yield stream
+        finally:
+            stream.detach()
+    else:
+        opener: Any = gzip.open if str(path).lower().endswith(".gz") else open
+        with opener(Path(path).expanduser(), "rb") as file:
+            yield file
 
 
 @contextlib.contextmanager
@@ -155,22 +142,28 @@ def open_source(
     path: StrPath,
     *,
     format: str | None,
-    encoding: str,
+    encoding: str | None,
     sheet: str | None,
     names: Sequence[str],
     n_columns: int,
 ) -> Iterator[Source]:
     """Open a file, or standard input for "-", that should hold `names` and `n_columns` columns."""
-    with contextlib.ExitStack() as stack:
-        stream: Any = sys.stdin.buffer if path == STANDARD_STREAM else None
-        if stream is None:
-            opener: Any = gzip.open if str(path).lower().endswith(".gz") else open
-            stream = stack.enter_context(opener(Path(path).expanduser(), "rb"))
-        format = format or format_of(path)
-        if format in ("parquet", "xlsx"):
-            stream = stream if stream.seekable() else io.BytesIO(stream.read())
-            yield _parquet_source(stream) if format == "parquet" else _sheet_source(stream, sheet)
+    # Spreadsheets save tables as .txt too, so that ending leaves the question open.
+    if format is None and format_of(path) != "lines":
+        format = format_of(path)
+    with _open_bytes(path) as stream:
+        if format == "parquet":
+            is_seekable = path != STANDARD_STREAM and stream.seekable()
+            yield _parquet_source(stream if is_seekable else io.BytesIO(stream.read()))
+        elif format == "xlsx":
+            chosen = Sheet(stream.read(), sheet)
+            yield Source("xlsx", chosen.rows(), sheet=chosen)
         else:
+            # This tells UTF-8, UTF-16 and UTF-32 apart by their first bytes, in any text.
+            encoding = encoding or json.detect_encoding(stream.peek(4))
             text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
-            stack.callback(text.detach)
-            yield _text_source(_lines(text, encoding), format, names, n_columns)
+            limit = _MAX_JSON_LINE_LENGTH if format == "json" else delimited.MAX_LINE_LENGTH
+            try:
+                yield _text_source(_lines(text, limit), format, names, n_columns)
+            finally:
+                text.detach()

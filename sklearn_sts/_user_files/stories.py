@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._user_files.headers import Row, named
+from sklearn_sts._user_files.columns import places_named
 from sklearn_sts._user_files.labels import read_labels
 from sklearn_sts._user_files.reader import Table
+from sklearn_sts._user_files.rows import Row
 
 STORY_COLUMNS = [f"sentence{number}" for number in range(1, 6)]
 ITEM_COLUMNS = [f"InputSentence{number}" for number in range(1, 5)]
@@ -16,13 +17,13 @@ ITEM_COLUMNS += ["RandomFifthSentenceQuiz1", "RandomFifthSentenceQuiz2"]
 
 def read_answers(table: Table, rows: Sequence[Row]) -> NDArray[np.int64] | None:
     """Return each right ending's place from 0, or None if the file gives none."""
-    places = named(table.header, "answerrightending")
+    places = places_named(table.header, "answerrightending")
     if not places:
         return None
     answers = read_labels(table, rows, places[0])
     if answers.dtype.kind == "f" and np.isnan(answers).all():
         return None
-    for (number, cells), answer in zip(rows, answers, strict=True):
+    for (number, cells, _), answer in zip(rows, answers, strict=True):
         if answer not in (1, 2):
             raise table.error(
                 f"{table.where(number)} has the answer {cells[places[0]]!r}, not 1 or 2."

@@ -1,103 +1,48 @@
-"""Writing rows in each format: whole or not at all, and with text that stays text."""
+"""Writing a user's rows back as they were, with cells added."""
 
+import collections
 import contextlib
-import csv
-import datetime
 import gzip
 import io
 import itertools
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from sklearn_sts._core.extras import require
-from sklearn_sts._core.paths import atomic_path
-from sklearn_sts._user_files.headers import is_number
-from sklearn_sts._user_files.sources import FORMATS, STANDARD_STREAM, Source, format_of
+from sklearn_sts._core.paths import atomic_path, check_writable
+from sklearn_sts._user_files import workbooks
+from sklearn_sts._user_files.formulas import SUSPECT_STARTS, could_run
+from sklearn_sts._user_files.reader import Table
+from sklearn_sts._user_files.rows import Row, as_text
+from sklearn_sts._user_files.sources import FORMATS, STANDARD_STREAM, format_of
 
-Blocks: TypeAlias = Iterable[list[list[Any]]]
+# Rows of the input, each with the cells to add to it.
+Block: TypeAlias = Iterable[tuple[Row, Sequence[Any]]]
 
-# A leading space or line break does not stop every spreadsheet from seeing a formula.
-_FORMULA_MARKS = frozenset("=+-@")
-_RISKY_STARTS = _FORMULA_MARKS | frozenset(" \t\r\n")
-
-
-def _as_text(cell: Any) -> str:
-    if isinstance(cell, list | dict):
-        return json.dumps(cell, ensure_ascii=False, default=str)
-    return "" if cell is None else str(cell)
-
-
-def _defused(cell: str) -> str:
-    is_formula = cell.lstrip()[:1] in _FORMULA_MARKS and not is_number(cell)
-    return f"'{cell}" if is_formula else cell
+_ESCAPED = "cell(s) that a spreadsheet would run got an apostrophe, which --raw leaves out"
+_HALVED = r"cell(s) hold half a character, such as a cut emoji, and have an escape like \ud83d"
+_FLATTENED = "formula(s) became their last saved value"
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def _write_delimited(stream: IO[str], blocks: Blocks, delimiter: str, raw: bool) -> None:
-    for block in blocks:
-        rows = (
-            [
-                (cell if raw or cell[:1] not in _RISKY_STARTS else _defused(cell))
-                if type(cell) is str
-                else _as_text(cell)
-                for cell in cells
-            ]
-            for cells in block
-        )
-        # Before Python 3.13, csv quotes a lone CR only if the line terminator holds one.
-        needs_cr = any("\r" in cell for cells in block for cell in cells if type(cell) is str)
-        csv.writer(
-            stream, delimiter=delimiter, lineterminator="\r\n" if needs_cr else "\n"
-        ).writerows(rows)
-
-
-def _write_json(stream: IO[str], names: Sequence[str], blocks: Blocks) -> None:
-    for cells in itertools.chain.from_iterable(blocks):
-        record = dict(zip(names, cells, strict=True))
-        stream.write(json.dumps(record, ensure_ascii=False, default=str) + "\n")
-
-
-def _write_sheet(path: Path, blocks: Blocks) -> None:
-    options = {"constant_memory": True, "nan_inf_to_errors": True, "remove_timezone": True}
-    with require("xlsxwriter").Workbook(path, options) as book:
-        sheet = book.add_worksheet()
-        formats = {
-            datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
-            datetime.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
-        }
-        for row, cells in enumerate(itertools.chain.from_iterable(blocks)):
-            for column, cell in enumerate(cells):
-                # A workbook would round an integer of more than 15 digits.
-                is_exact = isinstance(cell, float) or (isinstance(cell, int) and abs(cell) < 1e15)
-                if is_exact or type(cell) in formats or cell in (None, ""):
-                    failed = sheet.write(row, column, cell, formats.get(type(cell)))
-                else:
-                    failed = sheet.write_string(row, column, _as_text(cell))
-                if failed:
-                    raise ValueError(
-                        f"Output row {row + 1} does not fit in a workbook, which holds 1,048,576 "
-                        "rows and 32,767 characters per cell. Write CSV or Parquet."
-                    )
-
-
-def _write_parquet(path: Path, names: Sequence[str], blocks: Blocks, types: Sequence[Any]) -> None:
-    arrow = require("pyarrow")
-    schema = arrow.schema(zip(names, types, strict=True))
-    with require("pyarrow.parquet").ParquetWriter(path, schema) as writer:
-        for block in filter(None, blocks):
-            columns = [
-                [cell if cell is None else _as_text(cell) for cell in cells]
-                if kind == arrow.string()
-                else cells
-                for cells, kind in zip(zip(*block, strict=True), schema.types, strict=True)
-            ]
-            writer.write_table(arrow.table(columns, schema=schema))
+def check_table_path(path: str) -> None:
+    """Refuse a file that cannot be written, or not without losing more than one table."""
+    check_writable(path)
+    target, format = Path(path).expanduser(), format_of(path)
+    is_packed = format in ("xlsx", "parquet") and path.lower().endswith(".gz")
+    if is_packed or target.suffix.lower() in (".xls", ".xlsm", ".xlsb", ".ods"):
+        raise ValueError(f"Cannot write {path}; use one of the endings {', '.join(FORMATS)}.")
+    if format == "xlsx" and target.is_file() and workbooks.count_sheets(target) > 1:
+        raise ValueError(f"{path} has several sheets, which would be lost; choose another name.")
 
 
 @contextlib.contextmanager
 def _text_stream(path: str) -> Iterator[IO[str]]:
+    # In JSON, the backslash escape of half a character is its right spelling.
     options: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
     if path == STANDARD_STREAM:
         stream = io.TextIOWrapper(sys.stdout.buffer, **options)
@@ -107,61 +52,183 @@ def _text_stream(path: str) -> Iterator[IO[str]]:
             stream.detach()
     else:
         opener: Any = gzip.open if path.lower().endswith(".gz") else open
-        with atomic_path(path) as temporary, opener(temporary, "wt", **options) as stream:
+        with atomic_path(path) as draft, opener(draft, "wt", **options) as stream:
             yield stream
 
 
-def _distinct_names(names: Iterable[str]) -> list[str]:
-    distinct: dict[str, None] = {}
+def _distinct_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    used, distinct = set(taken), []
     for name in names:
         choices = itertools.chain([name], (f"{name}_{number}" for number in itertools.count(2)))
-        distinct[next(choice for choice in choices if choice not in distinct)] = None
-    return list(distinct)
+        distinct.append(next(choice for choice in choices if choice not in used))
+        used.add(distinct[-1])
+    return distinct
 
 
-def _same_width(blocks: Blocks, width: int) -> Blocks:
-    for block in blocks:
-        if any(len(cells) != width for cells in block):
-            raise ValueError("The input's rows differ in length, so write CSV or TSV.")
-        yield block
+def _quoted(text: str, delimiter: str) -> str:
+    if delimiter in text or '"' in text or "\n" in text or "\r" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
 
 
-def write_table(
-    path: str,
-    blocks: Blocks,
-    *,
-    kept: Sequence[str],
-    added: dict[str, str],
-    like: Source,
-    has_header: bool,
-    raw: bool,
-) -> None:
-    """Write the `kept` columns of a source, then the `added` ones, given with their Arrow types.
+def _encodable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
 
-    The format is that of the file's ending, or else that of the source. Unless `raw`, a CSV or
-    TSV cell that a spreadsheet would run as a formula gets an apostrophe in front.
+
+def _as_json(record: dict[str, Any]) -> str:
+    return json.dumps(record, ensure_ascii=False, default=as_text)
+
+
+class TableWriter:
+    """Writes a table's own columns, then the `added` ones, which are given with their Arrow types.
+
+    Unless `raw`, a CSV or TSV cell that a spreadsheet would run gets an apostrophe in front.
     """
-    names = _distinct_names([*kept, *added])
-    headed = itertools.chain([[names]], blocks) if has_header else blocks
-    format = format_of(path)
-    if format is None and Path(path).suffix.lower() in (".xls", ".ods", ".json"):
-        raise ValueError(f"Cannot write {path}; use one of the endings {', '.join(FORMATS)}.")
-    if format == "xlsx":
-        with atomic_path(path) as temporary:
-            _write_sheet(temporary, headed)
-    elif format == "parquet":
-        types = like.schema.types if like.schema and kept else ["string"] * len(kept)
-        with atomic_path(path) as temporary:
-            _write_parquet(
-                temporary, names, _same_width(blocks, len(names)), [*types, *added.values()]
-            )
-    else:
-        with _text_stream(path) as stream:
-            if (format or like.format) == "jsonl":
-                _write_json(stream, names, _same_width(blocks, len(names)))
-            elif format in (None, "lines") and like.format == "lines" and not added:
-                stream.writelines(f"{cells[0]}\n" for block in headed for cells in block)
-            else:
-                own = like.delimiter if like.format == "csv" else None
-                delimiter = {"csv": own or ",", "tsv": "\t"}.get(format or "", own or "\t")
-                _write_delimited(stream, headed, delimiter, raw)
+
+    def __init__(self, table: Table, added: dict[str, str], *, raw: bool) -> None:
+        self._table, self._source, self._raw = table, table.source, raw
+        own_names = table.header or [f"column{place + 1}" for place in range(table.width)]
+        self._added_names = _distinct_names(added, taken=own_names)
+        self._added_types = list(added.values())
+        self._keys = _distinct_names([*own_names, *self._added_names])
+        self._number_formats: dict[tuple[int, int], str] = {}
+        self._notes: list[str] = []
+        self._change_counts: collections.Counter[str] = collections.Counter()
+        self._first_changed_row: dict[str, int] = {}
+
+    def write(self, path: str, blocks: Iterable[Block]) -> list[str]:
+        """Write in the format of the file's ending, or else of the table. Say what was not kept."""
+        format, source = format_of(path), self._source
+        if source.sheet is not None:
+            self._take_layout(source.sheet)
+        rows = itertools.chain.from_iterable(blocks)
+        if format == "parquet":
+            with atomic_path(path) as draft, draft.open("wb") as file:
+                self._write_parquet(file, blocks)
+        elif format == "xlsx":
+            with atomic_path(path) as draft:
+                cells = itertools.starmap(self._encodable_cells, self._with_header(rows))
+                workbooks.write_sheet(draft, source.sheet and source.sheet.name, cells)
+        else:
+            with _text_stream(path) as stream:
+                stream.writelines(self._lines(format or source.format, rows))
+        return self._notes + [
+            f"{count:,} {change}; the first is in "
+            f"{self._table.where(self._first_changed_row[change])}."
+            for change, count in self._change_counts.items()
+        ]
+
+    def _count(self, change: str, row_number: int) -> None:
+        self._change_counts[change] += 1
+        self._first_changed_row.setdefault(change, row_number)
+
+    def _take_layout(self, sheet: workbooks.Sheet) -> None:
+        layout = sheet.layout()
+        self._number_formats = layout.number_formats
+        for number in layout.formula_rows:
+            self._count(_FLATTENED, number)
+        self._notes.append(
+            f"Wrote the values of sheet {sheet.name!r}, without its styles, links or comments."
+        )
+
+    def _with_header(self, rows: Block) -> Block:
+        table = self._table
+        if table.header:
+            yield table.header_row or Row(1, table.header), self._added_names
+        yield from rows
+
+    def _cells(self, row: Row, added: Sequence[Any]) -> list[Any]:
+        """Join the cells. The notes that end some tab-separated lines stay at the end."""
+        cells, width = row.cells, self._table.width
+        if self._number_formats:
+            codes = [self._number_formats.get((row.number, place)) for place in range(width)]
+            cells = [
+                workbooks.Formatted(cell, code) if code and not isinstance(cell, str) else cell
+                for cell, code in zip(cells, codes, strict=True)
+            ]
+        return [*cells[:width], *added, *cells[width:]]
+
+    def _encodable_cells(self, row: Row, added: Sequence[Any]) -> list[Any]:
+        cells = self._cells(row, added)
+        for place, cell in enumerate(cells):
+            if isinstance(cell, str | list | dict) and _SURROGATE.search(text := as_text(cell)):
+                cells[place] = _encodable(text)
+                self._count(_HALVED, row.number)
+        return cells
+
+    def _check_width(self, row: Row) -> None:
+        if len(row.cells) != self._table.width:
+            where = self._table.where(row.number)
+            raise self._table.error(f"{where} has more cells than the others; write CSV or TSV.")
+
+    def _lines(self, format: str, rows: Block) -> Iterator[str]:
+        source = self._source
+        if format == "jsonl":
+            yield from (f"{self._record(*row)}\n" for row in rows)
+        elif format == "json":
+            yield "["
+            for place, row in enumerate(rows):
+                yield f"{',' if place else ''}\n  {self._record(*row)}"
+            yield "\n]\n"
+        elif format == source.format == "lines" and not self._added_names:
+            yield from (f"{row.spelling}\n" for row, _ in self._with_header(rows))
+        else:
+            is_csv = format == "csv" or (format == "lines" and source.format == "csv")
+            own = source.delimiter if source.format == "csv" else None
+            delimiter = (own or ",") if is_csv else "\t"
+            for row, added in self._with_header(rows):
+                yield f"{self._delimited(row, added, delimiter)}\n"
+
+    def _record(self, row: Row, added: Sequence[Any]) -> str:
+        if row.spelling is None or self._source.format not in ("json", "jsonl"):
+            self._check_width(row)
+            return _as_json(dict(zip(self._keys, [*row.cells, *added], strict=True)))
+        if not added:
+            return row.spelling
+        opened = row.spelling.removesuffix("}").rstrip()
+        more = _as_json(dict(zip(self._added_names, added, strict=True))).removeprefix("{")
+        return f"{opened}{'' if opened == '{' else ', '}{more}"
+
+    def _could_run(self, cell: Any) -> bool:
+        is_suspect = isinstance(cell, str) and cell[:1] in SUSPECT_STARTS
+        return is_suspect and not self._raw and could_run(cell)
+
+    def _delimited(self, row: Row, added: Sequence[Any], delimiter: str) -> str:
+        has_spelling = row.spelling is not None and delimiter == self._source.delimiter
+        if not has_spelling or any(map(self._could_run, row.cells)):
+            cells, own = self._encodable_cells(row, added), None
+        else:
+            cells, own = list(added), str(row.spelling)
+        texts = []
+        for cell in cells:
+            if self._could_run(cell):
+                cell = f"'{cell}"
+                self._count(_ESCAPED, row.number)
+            texts.append(_quoted(as_text(cell), delimiter))
+        if own is None:
+            return delimiter.join(texts) or '""'  # Readers would skip an empty line.
+        own, *notes = own.rsplit(delimiter, len(row.cells) - self._table.width)
+        return delimiter.join([own, *texts, *notes])
+
+    def _write_parquet(self, file: IO[bytes], blocks: Iterable[Block]) -> None:
+        arrow, source = require("pyarrow"), self._source
+        own_types = source.schema.types if source.schema else ["string"] * self._table.width
+        if source.format in ("json", "jsonl", "xlsx"):
+            self._notes.append("Stored the input's own columns as text, whatever their types.")
+        schema = arrow.schema(
+            zip(map(_encodable, self._keys), [*own_types, *self._added_types], strict=True),
+            metadata=source.schema.metadata if source.schema else None,
+        )
+        with require("pyarrow.parquet").ParquetWriter(file, schema) as writer:
+            for block in blocks:
+                rows = []
+                for row, added in block:
+                    self._check_width(row)
+                    rows.append(self._encodable_cells(row, added))
+                columns = [[cells[place] for cells in rows] for place in range(len(schema))]
+                for place, kind in enumerate(schema.types):
+                    if kind == arrow.string():
+                        columns[place] = [
+                            None if cell is None else as_text(cell) for cell in columns[place]
+                        ]
+                writer.write_table(arrow.table(columns, schema=schema))

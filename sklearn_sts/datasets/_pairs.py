@@ -1,5 +1,6 @@
 """Reading a user's own file of pairs."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 from sklearn.utils import Bunch
 
 from sklearn_sts._core.paths import StrPath
-from sklearn_sts._user_files.labels import read_labels
+from sklearn_sts._user_files.labels import is_unlabelled, lacks_text, read_labels
 from sklearn_sts._user_files.reader import open_table
 
 
@@ -18,29 +19,29 @@ def read_pairs(
     *,
     header: bool | None = None,
     format: str | None = None,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     sheet: str | None = None,
     return_X_y: bool = False,
 ) -> Any:
     """Read text pairs, and their scores or labels if there are any.
 
-    The separator, the header and title rows above it are found for you. Empty rows are passed
-    over; every other row is kept, or is an error that names its line.
+    The separator and the header are found for you. Empty rows, and title rows above the header,
+    are counted and passed over; every other row is kept, or is an error that names its line.
 
     Parameters
     ----------
     path : path
-        A CSV, TSV, JSON Lines, Parquet or xlsx file. Text files may be gzipped.
+        A CSV, TSV, JSON, JSON Lines, Parquet or xlsx file. Text files may be gzipped.
     columns : pair of str or int, default=None
         The two text columns, by name or by position from 0. None takes the evident ones.
     target : str or int, default=None
         The column of scores or labels. None takes the evident one, if there is one.
     header : bool, default=None
         Whether the file has a header. None decides, and raises an error when in doubt.
-    format : {"csv", "tsv", "jsonl", "parquet", "xlsx"}, default=None
+    format : {"csv", "tsv", "json", "jsonl", "parquet", "xlsx"}, default=None
         None goes by the file's ending and content.
-    encoding : str, default="utf-8"
-        That of a text file.
+    encoding : str, default=None
+        That of a text file, such as "cp1252". None reads UTF-8, UTF-16 and UTF-32.
     sheet : str, default=None
         The sheet to read, where a workbook has several.
     return_X_y : bool, default=False
@@ -48,9 +49,19 @@ def read_pairs(
 
     Returns
     -------
-    Bunch
+    Bunch, or the tuple (data, target) if `return_X_y`
         `data` of shape (n, 2); `target`, which is None if there is no evident label column and
-        has NaN (or None, among words) for a blank; and each row's `line` in the file.
+        has NaN (or None, among words) for a blank; each row's `line` in the file; and
+        `n_passed_over`, the number of empty and title rows.
+
+    Warns
+    -----
+    UserWarning
+        If a row has a label but a blank text, as a row of totals does.
+
+    See Also
+    --------
+    load_story_cloze : Read Story Cloze items.
 
     Examples
     --------
@@ -62,19 +73,26 @@ def read_pairs(
     (array([['A cat.', 'A kitten.']], dtype=object), array([3.5]))
     """
     chosen = [columns] if isinstance(columns, str) else list([] if columns is None else columns)
-    options: dict[str, Any] = {
-        "header": header,
-        "format": format,
-        "encoding": encoding,
-        "sheet": sheet,
-    }
+    wanted = chosen if target is None else [*chosen, target]
     with open_table(
-        path, chosen + ([] if target is None else [target]), n_columns=2, **options
+        path, wanted, n_columns=2, header=header, format=format, encoding=encoding, sheet=sheet
     ) as table:
         places = table.text_places(chosen, 2)
         targets, rows = table.target_places(target, places), table.rows()
-        data = np.array(table.texts(rows, places), dtype=object).reshape(-1, 2)
-        labels = read_labels(table, rows, targets[0]) if len(targets) == 1 else None
+    data, labels = table.texts(rows, places), None
+    if len(targets) == 1:
+        labels = read_labels(table, rows, targets[0])
+        if (doubtful := lacks_text(data) & ~is_unlabelled(labels)).any():
+            warnings.warn(
+                f"{table.name}: {doubtful.sum():,} row(s) have a label but a blank text; the "
+                f"first is {table.where(rows[doubtful.argmax()].number)}.",
+                stacklevel=2,
+            )
     if return_X_y:
         return data, labels
-    return Bunch(data=data, target=labels, line=np.array([number for number, _ in rows]))
+    return Bunch(
+        data=data,
+        target=labels,
+        line=np.array([row.number for row in rows]),
+        n_passed_over=table.n_title_rows + table.n_empty_rows,
+    )

@@ -9,35 +9,32 @@ from sklearn.utils import Bunch
 
 from sklearn_sts._core.paths import StrPath, atomic_path
 from sklearn_sts._core.validation import check_choice
-from sklearn_sts._user_files.headers import named
+from sklearn_sts._user_files.columns import places_named
+from sklearn_sts._user_files.npy import write_float32
 from sklearn_sts._user_files.reader import open_table
 from sklearn_sts._user_files.stories import ITEM_COLUMNS, STORY_COLUMNS, read_answers
 
 _WIDTHS = {"train": len(STORY_COLUMNS), "valid": len(ITEM_COLUMNS), "test": len(ITEM_COLUMNS)}
 
 
-def _load(path: StrPath, columns: list[str], encoding: str) -> Bunch:
+def _load(path: StrPath, columns: list[str], encoding: str | None) -> Bunch:
     with open_table(path, columns, n_columns=len(columns), encoding=encoding) as table:
         places, rows = table.text_places(columns, len(columns)), table.rows()
+    strip = np.frompyfunc(str.strip, 1, 1)
 
-        def column(pattern: str) -> Any:
-            found = named(table.header, pattern)[:1]
-            return (
-                np.array([text.strip() for text in table.texts(rows, found)], dtype=object)
-                if found
-                else None
-            )
+    def optional_column(pattern: str) -> Any:
+        found = places_named(table.header, pattern)
+        return strip(table.texts(rows, found)[:, 0]) if found else None
 
-        texts = [text.strip() for text in table.texts(rows, places)]
-        return Bunch(
-            data=np.array(texts, dtype=object).reshape(-1, len(columns)),
-            target=read_answers(table, rows),
-            ids=column("(input)?storyid"),
-            titles=column("storytitle"),
-        )
+    return Bunch(
+        data=strip(table.texts(rows, places)),
+        target=read_answers(table, rows),
+        ids=optional_column("(input)?storyid"),
+        titles=optional_column("storytitle"),
+    )
 
 
-def load_rocstories(path: StrPath, *, encoding: str = "utf-8") -> Bunch:
+def load_rocstories(path: StrPath, *, encoding: str | None = None) -> Bunch:
     """Read five-sentence stories in the official layout of 2016 or 2017.
 
     Request the data at https://cs.rochester.edu/nlp/rocstories/.
@@ -46,13 +43,17 @@ def load_rocstories(path: StrPath, *, encoding: str = "utf-8") -> Bunch:
     ----------
     path : path
         A table with the columns ``sentence1`` to ``sentence5``.
-    encoding : str, default="utf-8"
-        That of the file.
+    encoding : str, default=None
+        That of the file, such as "cp1252". None reads UTF-8, UTF-16 and UTF-32.
 
     Returns
     -------
     Bunch
         `data` of shape (n, 5), `ids` and `titles`. What the file lacks is None, as is `target`.
+
+    See Also
+    --------
+    load_story_cloze : Read items with two endings.
 
     Examples
     --------
@@ -66,7 +67,9 @@ def load_rocstories(path: StrPath, *, encoding: str = "utf-8") -> Bunch:
     return _load(path, STORY_COLUMNS, encoding)
 
 
-def load_story_cloze(path: StrPath, *, encoding: str = "utf-8", return_X_y: bool = False) -> Any:
+def load_story_cloze(
+    path: StrPath, *, encoding: str | None = None, return_X_y: bool = False
+) -> Any:
     """Read Story Cloze items in the official layout of 2016 or 2018.
 
     Parameters
@@ -74,16 +77,20 @@ def load_story_cloze(path: StrPath, *, encoding: str = "utf-8", return_X_y: bool
     path : path
         A table with ``InputSentence1`` to ``4``, ``RandomFifthSentenceQuiz1`` and ``2`` and,
         optionally, ``AnswerRightEnding``.
-    encoding : str, default="utf-8"
-        That of the file.
+    encoding : str, default=None
+        That of the file, such as "cp1252". None reads UTF-8, UTF-16 and UTF-32.
     return_X_y : bool, default=False
         Return only `data` and `target`.
 
     Returns
     -------
-    Bunch
+    Bunch, or the tuple (data, target) if `return_X_y`
         `data` of shape (n, 6); `target`, which counts from 0 where the file counts from 1,
         or None; and `ids`.
+
+    See Also
+    --------
+    load_rocstories : Read stories to train on.
 
     Examples
     --------
@@ -122,6 +129,10 @@ def load_story_vectors(folder: StrPath, split: str = "train") -> Bunch:
         Memory-mapped `vectors` of shape (n, k, d) and, in the same order (that of the ids
         sorted as strings), `data`, `target`, `ids` and `titles`.
 
+    See Also
+    --------
+    save_story_vectors : Write this layout.
+
     Examples
     --------
     >>> import tempfile
@@ -147,7 +158,8 @@ def load_story_vectors(folder: StrPath, split: str = "train") -> Bunch:
         raise ValueError(
             f"{index} must map ids to their sentences, and any answer of 1 or 2: {error!r}"
         ) from None
-    if vectors.ndim != 3 or not data.shape == vectors.shape[:2] == (len(ids), _WIDTHS[split]):
+    shape = (len(ids), _WIDTHS[split])
+    if vectors.ndim != 3 or vectors.shape[:2] != shape or data.shape != shape:
         raise ValueError(
             f"{array} has shape {vectors.shape}, but {index} has texts of shape {data.shape}."
         )
@@ -162,12 +174,18 @@ def save_story_vectors(folder: StrPath, split: str, stories: Bunch, vectors: Any
 
     Parameters
     ----------
-    folder, split
-        As in `load_story_vectors`. The folder is made if need be.
+    folder : path
+        Gets ``{split}_vectors.npy`` and ``{split}_data.json``. It is made if need be.
+    split : {"train", "valid", "test"}
+        The part to write: "train" has five texts a row, and the others six.
     stories : Bunch
         What `load_rocstories` or `load_story_cloze` returned.
     vectors : array of shape (n, k, d)
         In the order of `stories`.
+
+    See Also
+    --------
+    load_story_vectors : Open what this wrote.
 
     Examples
     --------
@@ -180,7 +198,7 @@ def save_story_vectors(folder: StrPath, split: str, stories: Bunch, vectors: Any
     """
     index, array = _published_files(folder, split)
     shape = (len(stories.data), _WIDTHS[split])
-    if np.ndim(vectors) != 3 or not np.shape(vectors)[:2] == np.shape(stories.data) == shape:
+    if np.ndim(vectors) != 3 or np.shape(vectors)[:2] != shape or np.shape(stories.data) != shape:
         raise ValueError(
             f"The {split} split needs texts of shape {shape} and a vector for each, "
             f"got {np.shape(stories.data)} and {np.shape(vectors)}."
@@ -199,10 +217,8 @@ def save_story_vectors(folder: StrPath, split: str, stories: Bunch, vectors: Any
                 "" if stories.get("titles") is None else stories.titles[row]
             )
     index.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_path(index) as new_index, atomic_path(array) as new_array:
-        new_index.write_text(json.dumps(records))
-        out = np.lib.format.open_memmap(new_array, "w+", np.float32, np.shape(vectors))
-        for place, row in enumerate(sorted(range(len(ids)), key=ids.__getitem__)):
-            out[place] = vectors[row]
-        out.flush()
-        del out  # Windows cannot rename a mapped file.
+    order = sorted(range(len(ids)), key=ids.__getitem__)
+    # The array is replaced first: if Windows refuses because it is mapped, both old files stay.
+    with atomic_path(index) as draft:
+        draft.write_text(json.dumps(records))
+        write_float32(array, ([vectors[row]] for row in order), np.shape(vectors)[1:])

@@ -1,0 +1,64 @@
+"""Writing a command's results, and never over what it reads."""
+
+import contextlib
+import os
+import stat
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklearn_sts._cli.inputs import report
+from sklearn_sts._core.paths import check_writable
+from sklearn_sts._user_files.reader import Table
+from sklearn_sts._user_files.sources import STANDARD_STREAM, format_of
+from sklearn_sts._user_files.writer import Block, TableWriter, check_table_path
+
+SCORE_DECIMALS = 4
+
+
+class Output(NamedTuple):
+    """The options that say how to write a table."""
+
+    path: str
+    raw: bool
+
+    def write(self, table: Table, added: dict[str, str], blocks: Iterable[Block]) -> None:
+        """Write rows of the table with the `added` columns, and say what could not be kept."""
+        for note in TableWriter(table, added, raw=self.raw).write(self.path, blocks):
+            report(f"{table.name}: {note}")
+
+
+def rounded(values: NDArray[Any], decimals: int = SCORE_DECIMALS) -> list[Any]:
+    if values.dtype.kind == "f":
+        values = values.astype(np.float64).round(decimals)
+    return list(values.tolist())
+
+
+def _is_same_file(output: str, other: str) -> bool:
+    # `other` may be a model's name, or a stream with no file behind it.
+    with contextlib.suppress(OSError, ValueError):
+        written = Path(output).expanduser().stat()
+        is_stream = other == STANDARD_STREAM
+        read = os.fstat(sys.stdin.fileno()) if is_stream else Path(other).expanduser().stat()
+        return stat.S_ISREG(written.st_mode) and os.path.samestat(written, read)
+    return False
+
+
+def check_outputs(table: str | None, model: str | None, inputs: Iterable[str]) -> None:
+    """Refuse, before any work, to write a table or a model where something would be lost."""
+    table = None if table == STANDARD_STREAM else table
+    for path in inputs:
+        for output in filter(None, [table, model]):
+            if _is_same_file(output, path):
+                raise ValueError(f"{output} is also an input; write to another file.")
+    if table is not None:
+        check_table_path(table)
+    if model is not None:
+        check_writable(model)
+        is_the_table = table is not None and Path(table).resolve() == Path(model).resolve()
+        if format_of(model) is not None or is_the_table or model == STANDARD_STREAM:
+            raise ValueError(f"{model} names a table; save the model as, say, model.joblib.")

@@ -1,0 +1,70 @@
+"""A row of a user's file, and the kinds of cell in it."""
+
+import datetime
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+# A name, or a position from 0.
+Column: TypeAlias = str | int
+
+_NUMBER = re.compile(r"\s*[-+\u2212]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\s*")
+_MAX_NUMBER_LENGTH = 100
+
+
+class Row(NamedTuple):
+    """A line or row number from 1, its cells and, in a text file, how they were spelled there."""
+
+    number: int
+    cells: list[Any]
+    spelling: str | None = None
+
+
+class ErrorValue(str):
+    """A workbook's error, such as #N/A, as opposed to a text that reads the same."""
+
+
+def is_number(cell: Any) -> bool:
+    """Tell whether a cell is a number, with a decimal point or comma."""
+    if isinstance(cell, str):
+        return len(cell) < _MAX_NUMBER_LENGTH and bool(_NUMBER.fullmatch(cell))
+    return isinstance(cell, int | float)
+
+
+def is_blank(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def is_missing(cell: Any) -> bool:
+    """Tell whether a cell is a null, NaN or an error."""
+    return cell is None or cell != cell or isinstance(cell, ErrorValue)
+
+
+def filled(cells: Iterable[Any]) -> list[Any]:
+    return [cell for cell in cells if not is_blank(cell)]
+
+
+def filled_column(rows: Sequence[Row], place: int) -> list[Any]:
+    return filled(row.cells[place] for row in rows if place < len(row.cells))
+
+
+def as_text(cell: Any) -> str:
+    """Spell any cell for a format that holds only text."""
+    if isinstance(cell, list | dict):
+        return json.dumps(cell, ensure_ascii=False, default=str)
+    if isinstance(cell, datetime.timedelta) and cell.days > 0:
+        hours, rest = str(cell % datetime.timedelta(days=1)).split(":", 1)
+        return f"{24 * cell.days + int(hours)}:{rest}"
+    return "" if cell is None else str(cell)
+
+
+def take_rows(rows: Iterator[Row], max_rows: int, max_characters: int) -> list[Row]:
+    """Take the next rows, until either limit is reached."""
+    taken, size = [], 0
+    for row in rows:
+        taken.append(row)
+        size += len(row.spelling or str(row.cells))
+        if len(taken) == max_rows or size > max_characters:
+            break
+    return taken

@@ -1,0 +1,212 @@
+"""Users' cells come back as they were, and files appear whole or not at all."""
+
+import csv
+import datetime
+import errno
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import need, run_python
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sklearn_sts._core import progress
+from sklearn_sts._core.paths import atomic_path
+from sklearn_sts._user_files.formulas import could_run
+from sklearn_sts._user_files.reader import open_table
+from sklearn_sts._user_files.writer import TableWriter
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
+
+
+def copy(source, target, added=None):
+    """Write a table back with a column of sevens, or with none, and return the notes."""
+    added = {"n": "int64"} if added is None else added
+    with open_table(source) as table:
+        rows = [(row, [7] * len(added)) for row in table.rows()]
+        return " ".join(TableWriter(table, added, raw=False).write(str(target), [rows]))
+
+
+def saved(path, content):
+    path.write_bytes(content.encode())
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("f.csv", [" id,text,text,", '007,"  a",+1 (555) 010-0199,-5%', '8,  b,"@ann","x\ny"']),
+        ("f.csv", ["id;text", "1; - a point, or two", '2;5" long']),
+        ("f.tsv", ["id\ttext", '1\t"Stop" he said', '2\t"All quoted"', '3\t2" pipe']),
+        ("f.tsv", ["id\ttext", '1\t"Two\nlines"', '2\t"Said ""so"""', '3\t2" pipe']),
+    ],
+)
+def test_delimited_lines_come_back_byte_for_byte(tmp_path, name, lines):
+    source = saved(tmp_path / name, "".join(f"{line}\n" for line in lines))
+    target, mark = tmp_path / f"out-{name}", lines[0].strip()[2]
+    assert copy(source, target, {}) == ""
+    assert target.read_bytes() == source.read_bytes()
+    copy(source, target)
+    assert target.read_text() == "".join(
+        f"{line}{mark}{7 if row else 'n'}\n" for row, line in enumerate(lines)
+    )
+
+
+@given(st.lists(st.text('a ,;"\n\r\té', max_size=5), min_size=1, max_size=4))
+def test_csv_reads_back_whatever_is_written(tmp_path_factory, texts):
+    folder = tmp_path_factory.mktemp("round")
+    copy(saved(folder / "f.json", json.dumps([{"text": t} for t in texts])), folder / "f.csv")
+    copy(folder / "f.csv", folder / "again.csv")
+    with (folder / "again.csv").open(newline="", encoding="utf-8") as file:
+        assert list(csv.reader(file))[1:] == [[text, "7", "7"] for text in texts]
+
+
+def test_json_records_keep_their_keys_and_digits(tmp_path):
+    records = ['{"text": "a", "price": 1.10}', '{"tags": [1e3], "text": "b"}', "{}"]
+    expected = [f'{record[:-1]}, "n": 7}}' for record in records[:2]] + ['{"n": 7}']
+    copy(saved(tmp_path / "f.jsonl", "\n".join(records)), tmp_path / "out.jsonl")
+    assert (tmp_path / "out.jsonl").read_text().splitlines() == expected
+    array = "[\n" + ",\n".join(records).replace(", ", ",\n    ") + "\n]"
+    copy(saved(tmp_path / "f.json", array), tmp_path / "out.json")
+    assert (tmp_path / "out.json").read_text() == "[\n  " + ",\n  ".join(expected) + "\n]\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "header", "cells"),
+    [
+        ("f.csv", "comment\nYes, thanks.\nNo, never, ever.\n", ["comment"], ["Yes, thanks."]),
+        ("f.txt", "id\ttext\n1\tA cat, asleep.\n", ["id", "text"], ["1", "A cat, asleep."]),
+        ("f.txt", "Hello, world\nIt costs 1,000\nNo\nYes\n", None, ["Hello, world"]),
+        ("f.tsv", "Yes, thanks.\nNo, never.\n", None, ["Yes, thanks."]),
+        ("f.csv", ",text\n0,A cat\n1,A dog\n", ["", "text"], ["0", "A cat"]),
+    ],
+)
+def test_tables_of_one_text(tmp_path, name, content, header, cells):
+    with open_table(saved(tmp_path / name, content)) as table:
+        assert (table.header, table.rows()[0].cells) == (header, cells)
+
+
+def test_only_what_could_run_is_escaped_and_counted(tmp_path):
+    harmless = ["+49 30 901820", "+1-555-010-0199", "-12%", "@ann", "-", "-$3", "- a note (short)"]
+    active = ["=B2", " =1", '"=1"', "@SUM(B2)", "+LOG10 (2)", "-2+3", "+B2", "-x|'y'!z", "+S!B2"]
+    assert [cell for cell in harmless + active if could_run(cell)] == active
+    source = saved(tmp_path / "f.csv", "id,text\n1,-5%\n2,=B2\n3,@SUM(B2)\n")
+    notes = copy(source, tmp_path / "out.csv", {})
+    assert (tmp_path / "out.csv").read_text() == "id,text\n1,-5%\n2,'=B2\n3,'@SUM(B2)\n"
+    assert notes.startswith("2 cell(s)")
+    assert notes.endswith("line 3.")
+
+
+def test_workbook_cells_keep_their_types_and_formats(tmp_path):
+    openpyxl = need("python_calamine", "xlsxwriter", "openpyxl")
+    cells = [
+        ("A cat.", "General"),
+        (42, "0000"),
+        (0.255, "0%"),
+        (1.5e22, "General"),
+        ("#DIV/0!", "General"),
+        (datetime.datetime(2021, 5, 6), "dd/mm/yyyy"),
+        (datetime.time(8, 15), "hh:mm"),
+        (datetime.timedelta(hours=26), "[h]:mm"),
+        (True, "General"),
+    ]
+    book = openpyxl.Workbook()
+    book.active.title = "Stock"
+    book.active.append([*"abcdefghij"])
+    book.active.append([*(value for value, _ in cells), "=1+2"])
+    for cell, (_, code) in zip(book.active[2], cells, strict=False):
+        cell.number_format = code
+    book.save(tmp_path / "f.xlsx")
+    assert "1 formula(s)" in copy(tmp_path / "f.xlsx", tmp_path / "out.xlsx")
+    back = openpyxl.load_workbook(tmp_path / "out.xlsx", data_only=True)["Stock"][2]
+    assert [(cell.value, cell.number_format) for cell in back[: len(cells)]] == cells
+    copy(tmp_path / "f.xlsx", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().splitlines()[1] == (
+        "A cat.,0042,25.5%,1.5e+22,#DIV/0!,2021-05-06,08:15:00,26:00:00,True,,7"
+    )
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])
+def test_half_an_emoji_is_written_as_an_escape(tmp_path, ending):
+    need("python_calamine", "xlsxwriter", "pyarrow")
+    source = saved(tmp_path / "f.jsonl", '{"text": "a"}\n{"text": "cut \\ud83d"}\n')
+    assert copy(source, tmp_path / f"out.{ending}").endswith("the first is in line 2.")
+    with open_table(tmp_path / f"out.{ending}") as table:
+        assert table.rows()[1].cells[0] == r"cut \ud83d"
+
+
+@posix_only
+def test_full_disk_is_one_error_that_names_the_file(tmp_path):
+    need("xlsxwriter", "pyarrow")
+    saved(tmp_path / "f.csv", "text\n" + "".join(f"{row**9:x}\n" for row in range(10, 3000)))
+    code = """
+        import resource, sys
+        from sklearn_sts._user_files.reader import open_table
+        from sklearn_sts._user_files.writer import TableWriter
+        sys.dont_write_bytecode, sys.stderr = True, sys.stdout
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
+        for name in ("out.csv", "out.xlsx", "out.parquet"):
+            with open_table("f.csv", header=True) as table:
+                try:
+                    rows = [(row, ()) for row in table.rows()]
+                    TableWriter(table, {}, raw=False).write(name, [rows])
+                except OSError as error:
+                    print(error.errno, error.filename)
+    """
+    assert run_python(code, cwd=tmp_path).splitlines() == [
+        f"{errno.EFBIG} out.{ending}" for ending in ("csv", "xlsx", "parquet")
+    ]
+    assert os.listdir(tmp_path) == ["f.csv"]
+
+
+@posix_only
+def test_termination_leaves_nothing_behind(tmp_path):
+    code = """if True:
+        import signal
+        from sklearn_sts._core.paths import atomic_path
+        with atomic_path("a.csv") as first, atomic_path("b.csv") as second:
+            first.write_text("half"), second.write_text("half")
+            signal.raise_signal(signal.SIGTERM)
+    """
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == -signal.SIGTERM
+    assert os.listdir(tmp_path) == []
+    before = signal.getsignal(signal.SIGTERM)
+    with atomic_path(tmp_path / "a.csv") as draft:
+        draft.touch()
+    assert signal.getsignal(signal.SIGTERM) == before
+
+
+def test_file_that_windows_holds_open_is_named_and_kept(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    target = saved(tmp_path / "out.csv", "old")
+    monkeypatch.setattr(Path, "replace", refuse)
+    with pytest.raises(PermissionError, match=r"out\.csv.*close it"), atomic_path(target) as draft:
+        draft.write_text("new")
+    assert (target.read_text(), os.listdir(tmp_path)) == ("old", ["out.csv"])
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_bars_show_on_a_terminal_only(monkeypatch, is_terminal):
+    monkeypatch.setattr(sys, "stderr", stream := io.StringIO())
+    monkeypatch.setattr(progress, "_SECONDS_BEFORE_SHOWING", 0)
+    stream.isatty = lambda: is_terminal
+    progress.progress_bar("Scoring", unit="row", initial=12).close()
+    assert "Scoring: 12 rows" in stream.getvalue() if is_terminal else not stream.getvalue()
+
+
+def test_bars_obey_tqdm_disable():
+    code = """
+        import sys
+        from sklearn_sts._core.progress import progress_bar
+        sys.stderr.isatty = lambda: True
+        print(progress_bar("Scoring").disable)
+    """
+    assert run_python(code, env={**os.environ, "TQDM_DISABLE": "1"}) == "True\n"
