@@ -10,7 +10,9 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
+import pandas as pd
 import pytest
 from conftest import need, run_python
 from hypothesis import given
@@ -130,6 +132,25 @@ def test_workbook_cells_keep_their_types_and_formats(tmp_path):
     assert (tmp_path / "out.csv").read_text().splitlines()[1] == (
         "A cat.,0042,25.5%,1.5e+22,#DIV/0!,2021-05-06,08:15:00,26:00:00,True,,7"
     )
+
+
+def test_workbook_with_unreadable_styles_keeps_its_values(tmp_path, monkeypatch):
+    openpyxl = need("python_calamine", "xlsxwriter", "openpyxl")
+    copy(saved(tmp_path / "f.csv", "text\nA cat.\n"), tmp_path / "f.xlsx")
+    monkeypatch.setattr(openpyxl, "load_workbook", mock.Mock(side_effect=TypeError("bad fill")))
+    assert "bad fill" in copy(tmp_path / "f.xlsx", tmp_path / "out.csv", {})
+    assert (tmp_path / "out.csv").read_text() == "text,n\nA cat.,7\n"
+
+
+def test_parquet_keeps_its_types(tmp_path):
+    need("pyarrow")
+    frame = pd.DataFrame({"text": ["a", None], "kind": pd.Categorical(["x", "y"])}, index=[4, 9])
+    frame = frame.assign(
+        count=pd.array([1, None], "Int8"), day=pd.Timestamp("2021-05-06", tz="UTC")
+    )
+    frame.to_parquet(tmp_path / "f.parquet")
+    copy(tmp_path / "f.parquet", tmp_path / "out.parquet")
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), frame.assign(n=7))
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])

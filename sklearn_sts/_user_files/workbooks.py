@@ -17,6 +17,8 @@ from sklearn_sts._user_files.rows import ErrorValue, Row, as_text
 # A workbook keeps 15 digits.
 _EXACT_INTEGERS_BELOW = 10**15
 _FIRST_YEAR = 1900
+_MAX_NAME_LENGTH = 31
+_ERRORS_VALID_AS_FORMULAS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 _USUAL_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -45,6 +47,18 @@ class Layout(NamedTuple):
 
     number_formats: dict[tuple[int, int], str]
     formula_rows: list[int]
+
+
+def _read_layout(sheet: Any) -> Layout:
+    layout = Layout({}, [])
+    sheet.reset_dimensions()  # Some programs state a wrong size.
+    for number, cells in enumerate(sheet.iter_rows(), start=1):
+        for place, cell in enumerate(cells):
+            if cell.data_type == "f":
+                layout.formula_rows.append(number)
+            if cell.value is not None and cell.number_format != "General":
+                layout.number_formats[number, place] = cell.number_format
+    return layout
 
 
 def _open(content: bytes) -> Any:
@@ -97,20 +111,17 @@ class Sheet:
 
     def layout(self) -> Layout:
         """Read what only writing the rows back needs."""
-        layout = Layout({}, [])
-        # openpyxl warns of each feature that it would drop if it saved the file.
-        with warnings.catch_warnings(action="ignore"):
-            book = require("openpyxl").load_workbook(io.BytesIO(self._content), read_only=True)
-            with contextlib.closing(book):
-                sheet = book[self.name]
-                sheet.reset_dimensions()  # Some programs state a wrong size.
-                for number, cells in enumerate(sheet.iter_rows(), start=1):
-                    for place, cell in enumerate(cells):
-                        if cell.data_type == "f":
-                            layout.formula_rows.append(number)
-                        if cell.value is not None and cell.number_format != "General":
-                            layout.number_formats[number, place] = cell.number_format
-        return layout
+        openpyxl = require("openpyxl")
+        try:
+            # openpyxl warns of each feature that it would drop if it saved the file.
+            with warnings.catch_warnings(action="ignore"):
+                book = openpyxl.load_workbook(io.BytesIO(self._content), read_only=True)
+                with contextlib.closing(book):
+                    return _read_layout(book[self.name])
+        except Exception as error:  # It is stricter than calamine, and raises many kinds.
+            raise ValueError(
+                f"Its number formats and formulas could not be read, and were not kept ({error!r})."
+            ) from None
 
 
 def _is_storable(value: Any) -> bool:
@@ -128,7 +139,8 @@ def _usual_format(value: Any) -> str | None:
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: Any, style: Any) -> int:
-    if isinstance(value, ErrorValue):  # xlsxwriter stores an error only as a formula's result.
+    # xlsxwriter stores an error only as a formula's result.
+    if isinstance(value, ErrorValue) and value in _ERRORS_VALID_AS_FORMULAS:
         return int(sheet.write_formula(row, column, f"={value}", style, str(value)))
     if _is_storable(value) or value in (None, ""):
         return int(sheet.write(row, column, value, style))
@@ -142,7 +154,7 @@ def write_sheet(path: Path, name: str | None, rows: Iterable[Sequence[Any]]) -> 
     content = io.BytesIO()  # On a full disk, xlsxwriter would leave its own file open.
     try:
         with xlsxwriter.Workbook(content, options) as book:
-            sheet = book.add_worksheet(name)
+            sheet = book.add_worksheet(name and name[:_MAX_NAME_LENGTH])
             style_of = functools.cache(lambda code: code and book.add_format({"num_format": code}))
             for row, cells in enumerate(rows):
                 for column, cell in enumerate(cells):

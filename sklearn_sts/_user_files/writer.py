@@ -108,7 +108,7 @@ class TableWriter:
         elif format == "xlsx":
             with atomic_path(path) as draft:
                 cells = itertools.starmap(self._encodable_cells, self._with_header(rows))
-                workbooks.write_sheet(draft, source.sheet and source.sheet.name, cells)
+                workbooks.write_sheet(draft, source.sheet.name if source.sheet else None, cells)
         else:
             with _text_stream(path) as stream:
                 stream.writelines(self._lines(format or source.format, rows))
@@ -123,13 +123,17 @@ class TableWriter:
         self._first_changed_row.setdefault(change, row_number)
 
     def _take_layout(self, sheet: workbooks.Sheet) -> None:
-        layout = sheet.layout()
-        self._number_formats = layout.number_formats
-        for number in layout.formula_rows:
-            self._count(_FLATTENED, number)
         self._notes.append(
             f"Wrote the values of sheet {sheet.name!r}, without its styles, links or comments."
         )
+        try:
+            layout = sheet.layout()
+        except ValueError as error:
+            self._notes.append(str(error))
+            return
+        self._number_formats = layout.number_formats
+        for number in layout.formula_rows:
+            self._count(_FLATTENED, number)
 
     def _with_header(self, rows: Block) -> Block:
         table = self._table
@@ -167,8 +171,8 @@ class TableWriter:
             yield from (f"{self._record(*row)}\n" for row in rows)
         elif format == "json":
             yield "["
-            for place, row in enumerate(rows):
-                yield f"{',' if place else ''}\n  {self._record(*row)}"
+            for place, (row, added) in enumerate(rows):
+                yield f"{',' if place else ''}\n  {self._record(row, added)}"
             yield "\n]\n"
         elif format == source.format == "lines" and not self._added_names:
             yield from (f"{row.spelling}\n" for row, _ in self._with_header(rows))
