@@ -47,6 +47,7 @@ def static(stories: np.ndarray) -> None:
     for n_rows in (100, 10_000):
         plain = inputs.sentences(n_rows)
         kinds = {
+            **inputs.everyday_kinds(n_rows),
             **inputs.other_kinds(n_rows),
             "sentences in pandas": pd.Series(plain),
             "sentences in polars": pl.Series(plain),

@@ -1,6 +1,7 @@
-"""Texts of many kinds. Only the stories were used while tuning for speed."""
+"""Texts of many kinds."""
 
 import numpy as np
+import pandas as pd
 
 from sklearn_sts import datasets
 
@@ -21,6 +22,27 @@ def sentences(n_rows: int, seed: int = 0) -> list[str]:
 
 def groups(n_rows: int, width: int, seed: int = 0) -> np.ndarray:
     return np.array(sentences(width * n_rows, seed), dtype=object).reshape(n_rows, width)
+
+
+def everyday_kinds(n_rows: int) -> dict[str, list[str]]:
+    """Return real questions, product titles and documents from the data folder's `everyday`."""
+
+    def read(name: str) -> pd.DataFrame:
+        return pd.read_json(datasets.get_data_home() / "everyday" / f"{name}.jsonl.gz", lines=True)
+
+    products = read("amazon-google")
+    kinds = {
+        "banking questions": read("banking77")["text"],
+        "medical questions": read("medical-questions")["text2"],
+        "product titles": [record["title"] for record in (*products["left"], *products["right"])],
+        "scientific abstracts": read("scifact-corpus")["text"],
+    }
+    rng = np.random.default_rng(0)
+    # The distinct texts come in random order, and repeat only where there are too few.
+    return {
+        kind: np.resize(rng.permutation(np.array(sorted(set(texts)), object)), n_rows).tolist()
+        for kind, texts in kinds.items()
+    }
 
 
 def other_kinds(n_rows: int) -> dict[str, list[str]]:
