@@ -300,17 +300,23 @@ class SIFTransformer(Encoder):
         if self.normalize:
             normalize_rows(means)
 
+    def _fill(self, out: Floats, texts: list[str], finish: bool) -> None:
+        tokens = self._tokenize(texts)
+        if self.unknown == "skip":
+            tokens = tokens.select(tokens.ids < len(self.vectors_))
+        self._pool(tokens, out)
+        if finish:
+            self._finish(out)
+
     def _vectors(self, texts: list[str], *, finish: bool) -> Floats:
         out = np.empty((len(texts), self._pool.rows.shape[1]), np.float32)
-
-        def fill(rows: slice) -> None:
-            tokens = self._tokenize(texts[rows])
-            if self.unknown == "skip":
-                tokens = tokens.select(tokens.ids < len(self.vectors_))
-            means = self._pool(tokens, out[rows])
-            if finish:
-                self._finish(means)
-
-        # A user's tokeniser may not be thread-safe, and would hold the GIL anyway.
-        map_chunks(fill, text_chunks(texts), parallel=self.tokenizer is None)
+        if len(texts) == 1:  # Cutting one sentence into chunks would rival the cost of encoding it.
+            self._fill(out, texts, finish)
+        else:
+            # A user's tokeniser may not be thread-safe, and would hold the GIL anyway.
+            map_chunks(
+                lambda rows: self._fill(out[rows], texts[rows], finish),
+                text_chunks(texts),
+                parallel=self.tokenizer is None,
+            )
         return out

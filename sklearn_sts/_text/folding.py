@@ -25,7 +25,12 @@ _KIND_SHIFT = 29
 LETTER, DIGIT, SYMBOL, PUNCTUATION, SPACE, END, _EXPANSION, _UNSEEN = (
     kind << _KIND_SHIFT for kind in range(8)
 )
-_CLASS_MASK = 255 << 21
+_CLASS_SHIFT = 21
+_CLASS_MASK = 255 << _CLASS_SHIFT
+# Unicode's "stream-safe" limit on marks in a row, which keeps their sorting linear in time.
+_MAX_MARKS = 30
+# What `_fold_codes` found.
+_PLAIN, _HAS_ACCENTS, _HAS_UNSEEN, _NEEDS_ROOM = range(4)
 
 _PLAIN_PUNCTUATION = str.maketrans(
     dict.fromkeys("\u2018\u2019\u201a\u201b\u2032\u02bc\u00b4", "'")
@@ -61,7 +66,11 @@ def _tagged(character: str) -> int:
     if _within(character, _IDEOGRAPHS + _PICTOGRAPHS):
         return SYMBOL | ord(character)
     kind = DIGIT if category == "Nd" else LETTER
-    return kind | unicodedata.combining(character) << 21 | ord(character)
+    return kind | unicodedata.combining(character) << _CLASS_SHIFT | ord(character)
+
+
+def _is_mark(code: int) -> bool:
+    return bool(code & _CLASS_MASK) or _FIRST_ACCENT <= code & POINT_MASK <= _LAST_ACCENT
 
 
 def _is_invisible(character: str) -> bool:
@@ -80,11 +89,20 @@ def _fold_character(character: str) -> list[int]:
     return [_tagged(part) for part in folded if not _is_invisible(part)]
 
 
+@subroutine
+def _is_accent(code: int) -> bool:
+    return _FIRST_ACCENT <= code & POINT_MASK <= _LAST_ACCENT
+
+
 @kernel
-def _fold_codes(points: Codes, table: Codes, expansions: Codes, codes: Codes) -> tuple[int, int]:
-    """Fill `codes`; return its length (-1 if a character is unseen, -2 if short) and its ENDs."""
+def _fold_codes(
+    points: Codes, table: Codes, expansions: Codes, codes: Codes
+) -> tuple[int, int, int]:
+    """Fill `codes`; return what was found, the number of codes, and how many are `END`."""
+    found = _PLAIN
     size = n_ends = 0
     for position in range(len(points)):
+        # Here and in other hot loops, an unsigned index spares numba's check for negative ones.
         entry = table[points[np.uint64(position)]] ^ np.uint32(_UNSEEN)
         if entry < _EXPANSION:
             codes[np.uint64(size)] = entry
@@ -92,30 +110,27 @@ def _fold_codes(points: Codes, table: Codes, expansions: Codes, codes: Codes) ->
             n_ends += entry == END
             continue
         if entry == _UNSEEN:
-            return -1, 0
+            return _HAS_UNSEEN, 0, 0
         first = entry & POINT_MASK
-        count = (entry & _CLASS_MASK) >> 21
+        count = (entry & _CLASS_MASK) >> _CLASS_SHIFT
         if size + count + len(points) - position > len(codes):
-            return -2, 0
+            return _NEEDS_ROOM, 0, 0
         for part in range(first, first + count):
             code = expansions[part]
-            # Accents go in canonical order, however they were typed.
+            if _is_accent(code):
+                found = _HAS_ACCENTS
+            # Marks go in canonical order, however they were typed.
             place = size
             while (
                 code & _CLASS_MASK
-                and place > max(0, size - 30)
+                and place > max(0, size - _MAX_MARKS)
                 and codes[place - 1] & _CLASS_MASK > code & _CLASS_MASK
             ):
                 codes[place] = codes[place - 1]
                 place -= 1
             codes[place] = code
             size += 1
-    return size, n_ends
-
-
-@subroutine
-def _is_accent(code: int) -> bool:
-    return _FIRST_ACCENT <= code & POINT_MASK <= _LAST_ACCENT
+    return found, size, n_ends
 
 
 @subroutine
@@ -165,10 +180,17 @@ def _strip_accents(codes: Codes) -> Codes:
 
 def code_points(text: str) -> Codes:
     """Return the untagged code points of a string."""
-    return np.frombuffer(text.encode("utf-32", "surrogatepass"), np.uint32, -1, 4)
+    # On text with any curly quote or dash, this is over twice as fast as `str.encode`.
+    return np.array([text]).view(np.uint32)[: len(text)]
 
 
 class _Folder:
+    """A table with an entry for each character: its code, or where in a list its codes are.
+
+    The entry of an expansion holds the first place where a code has its point, and the number
+    of codes where a code has its class.
+    """
+
     def __init__(self) -> None:
         # Entries are stored XOR _UNSEEN, so that untouched zero pages mean "unseen".
         self._table = np.zeros(0x110000, dtype=np.uint32)
@@ -185,13 +207,13 @@ class _Folder:
         with self._lock:
             for point in np.unique(points[self._table[points] == 0]).tolist():
                 parts = _fold_character(chr(point))
-                if len(parts) == 1 and not parts[0] & _CLASS_MASK:
+                if len(parts) == 1 and not _is_mark(parts[0]):
                     entry = parts[0]
                 else:
                     first = self._n_expansions
                     self._expansions[first : first + len(parts)] = parts
                     self._n_expansions += len(parts)
-                    entry = _EXPANSION | len(parts) << 21 | first
+                    entry = _EXPANSION | len(parts) << _CLASS_SHIFT | first
                 self._table[point] = entry ^ _UNSEEN
 
     def __call__(self, joined: str, strip_accents: bool) -> tuple[Codes, int]:
@@ -199,15 +221,15 @@ class _Folder:
         capacity = len(points) + len(points) // 4 + 1
         while True:
             codes = np.empty(capacity, np.uint32)
-            size, n_ends = _fold_codes(points, self._table, self._expansions, codes)
-            if size >= 0 and strip_accents and not joined.isascii():
-                return _strip_accents(codes[:size]), n_ends
-            if size >= 0:
-                return codes[:size], n_ends
-            if size == -1:
+            found, size, n_ends = _fold_codes(points, self._table, self._expansions, codes)
+            if found == _HAS_UNSEEN:
                 self._learn(points)
-            else:
+            elif found == _NEEDS_ROOM:
                 capacity *= 3
+            elif found == _HAS_ACCENTS and strip_accents:
+                return _strip_accents(codes[:size]), n_ends
+            else:
+                return codes[:size], n_ends
 
 
 _FOLDER = _Folder()

@@ -79,6 +79,7 @@ def empty_table(n_rows: int) -> Hashes:
     """Allocate a table with room for `n_rows`."""
     if n_rows > MAX_ROWS:
         raise ValueError(f"At most {MAX_ROWS:,} words can be indexed at once, got {n_rows:,}.")
+    # A power of two, and at most 40% full, so that most searches end at their first slot.
     return np.zeros(1 << (5 * n_rows // 2).bit_length(), dtype=np.uint64)
 
 

@@ -92,6 +92,7 @@ def find_words(
             if joining == JOIN_CONTRACTIONS and _opens_number(codes, np.int64(position)):
                 code = codes[position + one]
             position += one
+            # Each round takes a run of letters and digits, and then any mark that joins the next.
             while code < SYMBOL:
                 code = codes[position]
                 while code < SYMBOL:
@@ -109,7 +110,7 @@ def find_words(
             ends[n_words] = position
             hashes[n_words] = state
             n_words += one
-            position += np.uint64(SPACE <= code < END)
+            position += np.uint64(SPACE <= code < END)  # Pass the usual space without a branch.
         position += one
         offsets[text + 1] = n_words
     return starts[:n_words], ends[:n_words], hashes[:n_words], offsets

@@ -12,8 +12,9 @@ DIGITS_OF_WORD = {word: str(value) for word, value in NUMBER_WORDS.items() if wo
 
 _COMMA, _HYPHEN, _PERIOD = (PUNCTUATION | ord(character) for character in ",-.")
 _BLANK = SPACE | ord(" ")
-# A family of four, or the flag of Wales, is no longer than this.
-_MAX_EMOJI_LENGTH = 7
+_SIGNS, _PICTOGRAPHS = (0x2190, 0x2BFF), (0x1F000, 0x1FAFF)
+# A family of four, with skin tones, is no longer than this.
+_MAX_EMOJI_LENGTH = 8
 
 
 @subroutine
@@ -54,7 +55,8 @@ def _hyphenated_word(codes: Codes, hyphen: int, table: Hashes) -> tuple[int, boo
 @subroutine
 def _is_emoji(code: int) -> bool:
     point = code & POINT_MASK
-    return code < PUNCTUATION and (0x2190 <= point < 0x2C00 or 0x1F000 <= point < 0x1FB00)
+    is_picture = _SIGNS[0] <= point <= _SIGNS[1] or _PICTOGRAPHS[0] <= point <= _PICTOGRAPHS[1]
+    return is_picture and code < PUNCTUATION
 
 
 @subroutine
@@ -70,30 +72,44 @@ def _emoji_length(codes: Codes, start: int, table: Hashes) -> int:
     return longest
 
 
+@subroutine
+def _copy_plain(codes: Codes, position: int, out: Codes, size: int) -> int:
+    """Copy codes up to the next that may be respelled, and return their number."""
+    for count in range(len(codes) - position):
+        code = codes[np.uint64(position + count)]
+        if (code == _COMMA) | (code == _HYPHEN) | (code & POINT_MASK >= _SIGNS[0]):
+            return count
+        out[np.uint64(size + count)] = code
+    return len(codes) - position
+
+
 @kernel
 def respell(codes: Codes, table: Hashes) -> Codes:
     """Drop the comma of "1,000" and the hyphen of "wi-fi", and make each known emoji a word."""
     out = np.empty(3 * len(codes), dtype=np.uint32)  # An emoji gains a space on each side.
     position = size = hyphenated_end = 0
     drops_hyphens = False
-    while position < len(codes):
+    while True:
+        n_plain = _copy_plain(codes, position, out, size)
+        position += n_plain
+        size += n_plain
+        if position == len(codes):
+            return out[:size]
         code = codes[position]
-        keep = True
-        if code == _COMMA:
-            keep = not _groups_thousands(codes, position)
-        elif code == _HYPHEN:
-            if position >= hyphenated_end:
-                hyphenated_end, drops_hyphens = _hyphenated_word(codes, position, table)
-            keep = not drops_hyphens
-        elif _is_emoji(code) and _emoji_length(codes, position, table) > 0:
-            length = _emoji_length(codes, position, table)
-            out[size] = out[size + length + 1] = _BLANK
-            for part in range(length):
+        emoji_length = _emoji_length(codes, position, table)
+        if emoji_length > 0:
+            out[size] = out[size + emoji_length + 1] = _BLANK
+            for part in range(emoji_length):
                 out[size + 1 + part] = codes[position + part] & POINT_MASK  # Now a letter.
-            size += length + 2
-            position += length
+            size += emoji_length + 2
+            position += emoji_length
             continue
-        out[size] = code
-        size += keep
+        if code == _HYPHEN and position >= hyphenated_end:
+            hyphenated_end, drops_hyphens = _hyphenated_word(codes, position, table)
+        is_dropped = (code == _HYPHEN and drops_hyphens) or (
+            code == _COMMA and _groups_thousands(codes, position)
+        )
+        if not is_dropped:
+            out[size] = code
+            size += 1
         position += 1
-    return out[:size]

@@ -48,6 +48,8 @@ MAX_WORDPIECE_LENGTH = 100
 UNKNOWN_BITS = 24
 
 _APOSTROPHE, _HASH_SIGN, _LETTER_N, _LETTER_T = map(ord, "'#nt")
+# English tables hold a few stray words of other scripts, and hundreds of Chinese characters;
+# a table for such a language holds thousands of either.
 _MIN_WORDS_PER_SCRIPT = 50
 _IDEOGRAPHS_PER_WORD = 20
 
@@ -122,18 +124,21 @@ def _add_parts(
     size: int,
 ) -> int:
     """Add the parts of a compound or contraction, and return the new size."""
-    negation = end
-    if (
+    ends_in_not = (
         end - start > 3
         and codes[end - 3] == _LETTER_N
         and codes[end - 2] & POINT_MASK == _APOSTROPHE
         and codes[end - 1] == _LETTER_T
-    ):
-        negation = end - 3
+    )
+    negation = end - 3 if ends_in_not else end  # Word tables have "do" and "n't" for "don't".
     while start < end:
-        stop = start + 1
-        while stop < end and (start == negation or (stop != negation and codes[stop] < SYMBOL)):
-            stop += 1
+        if start == negation:
+            stop = end
+        else:
+            stop = start + 1
+            while stop < negation and codes[stop] < SYMBOL:
+                stop += 1
+        # A part keeps the apostrophe before it, as in "'s", but no other mark.
         if codes[start] >= PUNCTUATION and codes[start] & POINT_MASK != _APOSTROPHE:
             start += 1
         if start < stop:
@@ -157,6 +162,7 @@ def _find_rows(
     n_rows: int,
     has_pieces: bool,
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """Return the fields of `Tokens`: whole words from `word_table`, and parts from `table`."""
     # A loop of its own lets the processor overlap these scattered reads.
     rows = np.empty(len(hashes), dtype=np.int32)
     for word in range(len(hashes)):
@@ -165,7 +171,8 @@ def _find_rows(
     ids = np.empty(len(codes), dtype=np.int32)
     offsets = np.empty(len(word_offsets), dtype=np.int64)
     states = np.empty(MAX_WORDPIECE_LENGTH, dtype=np.uint64)
-    offsets[0] = size = len(ids) * 0  # A literal 0 would compile each subroutine twice.
+    size = np.int64(0)  # A literal 0 would compile each subroutine twice.
+    offsets[0] = 0
     for text in range(len(word_offsets) - 1):
         for word in range(word_offsets[text], word_offsets[text + 1]):
             if rows[word] >= 0:
@@ -189,9 +196,17 @@ def _find_rows(
 
 @kernel
 def _split_and_find(
-    codes: Codes, n_texts: int, word_table: Hashes, table: Hashes, n_rows: int, has_pieces: bool
+    codes: Codes,
+    n_texts: int,
+    word_table: Hashes,
+    table: Hashes,
+    n_rows: int,
+    has_pieces: bool,
+    respells: bool,
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     # One call: handing the words to Python and back takes longer than finding them in a sentence.
+    if respells:
+        codes = respell(codes, table)
     joining = JOIN_NOTHING if has_pieces else JOIN_COMPOUNDS
     starts, ends, hashes, offsets = find_words(codes, n_texts, np.int64(joining))  # type: ignore[arg-type]
     return _find_rows(codes, starts, ends, hashes, offsets, word_table, table, n_rows, has_pieces)
@@ -211,7 +226,10 @@ def _rows_in_lacking_scripts(words: list[str]) -> list[int]:
     n_words: dict[str, float] = collections.defaultdict(float, LATIN=np.inf)
     for row, script in scripts.items():
         token = words[row].removeprefix(CONTINUATION)
-        n_words[script] += 1 / _IDEOGRAPHS_PER_WORD if is_ideograph(token[0]) else len(token) > 2
+        if is_ideograph(token[0]):
+            n_words[script] += 1 / _IDEOGRAPHS_PER_WORD
+        elif len(token) > 2:  # Shorter entries are only for spelling words out.
+            n_words[script] += 1
     enough = min(_MIN_WORDS_PER_SCRIPT, len(words) / _MIN_WORDS_PER_SCRIPT)
     return [row for row, script in scripts.items() if n_words[script] < enough]
 
@@ -253,10 +271,16 @@ class CompiledLookup:
             self._word_table = _with_number_words(hashes, rows)
 
     def _split(self, codes: Codes, n_texts: int) -> Tokens:
-        if self._respells:
-            codes = respell(codes, self._table)
-        tables = self._word_table, self._table
-        return Tokens(*_split_and_find(codes, n_texts, *tables, self._n_rows, self._has_pieces))
+        ids, offsets = _split_and_find(
+            codes,
+            n_texts,
+            self._word_table,
+            self._table,
+            self._n_rows,
+            self._has_pieces,
+            self._respells,
+        )
+        return Tokens(ids, offsets)
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         return self._split(fold(texts, strip_accents=self._strip_accents), len(texts))
