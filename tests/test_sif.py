@@ -21,6 +21,7 @@ from sklearn.preprocessing import normalize
 from sklearn_sts import PairCosine, SIFTransformer, SpacyTokenizer, WordVectors, datasets, metrics
 from sklearn_sts._core import threads
 from sklearn_sts._core.threads import available_threads
+from sklearn_sts._vectors import sources
 
 WORDS = [f"w{number}" for number in range(200)]
 MATRIX = np.random.RandomState(0).normal(size=(200, 10)) + 0.7
@@ -84,6 +85,18 @@ def test_table_without_counts_gets_english_frequencies_not_ranks():
     table = WordVectors(["giraffe", "the"], np.eye(2))
     [[rare, frequent]] = SIFTransformer(table).fit_transform(["the giraffe"])
     assert rare > 10 * frequent > 0
+
+
+def test_number_words_keep_their_frequency_when_the_builtin_table_merges_them(
+    monkeypatch, tmp_path
+):
+    merged = WordVectors(
+        ["2", "two", "the"], np.eye(3), counts=[20, 0, 980], tokenization="everyday-wordpiece"
+    )
+    merged.save(tmp_path / "builtin")
+    monkeypatch.setattr(sources, "BUILTIN", tmp_path / "builtin")
+    encoder = SIFTransformer(WordVectors(["two", "2"], np.eye(2))).fit(["two"])
+    np.testing.assert_allclose(encoder.weights_[:2], 1e-3 / (1e-3 + 0.01), rtol=1e-6)
 
 
 def test_partial_fit_equals_fit_and_keeps_no_rows():

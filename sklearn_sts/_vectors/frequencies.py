@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_sts._core.paths import FileVersion
-from sklearn_sts._vectors.lookup import CONTINUATION, WORDS, Tokens
+from sklearn_sts._vectors.everyday import DIGITS_OF_WORD
+from sklearn_sts._vectors.lookup import CONTINUATION, EVERYDAY_WORDPIECE, WORDS, Tokens
 from sklearn_sts._vectors.pooling import UNKNOWN_SLOTS, frequency_slots
 from sklearn_sts._vectors.word_vectors import WordVectors
 
-DEFAULT_A = 1e-3
+DEFAULT_A = 1e-3  # As in Arora, Liang and Ma (2017).
 
 _WORD_AND_COUNT = re.compile(r'"?(.+?)"?\s*[\s,;]\s*"?(\d+\.?\d*(?:[eE][-+]?\d+)?)"?')
 _GROUPED_DIGITS = re.compile(r"[\s,;]\"?\d+,\d+\"?$")
@@ -93,15 +94,17 @@ def _from_file(file: FileVersion, vectors: WordVectors) -> Frequencies:
 def _english(vectors: WordVectors) -> Frequencies:
     builtin = WordVectors.load("builtin")
     assert builtin.counts is not None
-    counts = zip(builtin.words, builtin.counts, strict=True)
-    return _from_mapping(
-        {
-            word: count
-            for word, count in counts
-            if not word.startswith(CONTINUATION) and " " not in word
-        },
-        vectors,
-    )
+    counts = {
+        word: count
+        for word, count in zip(builtin.words, builtin.counts, strict=True)
+        if not word.startswith(CONTINUATION) and " " not in word
+    }
+    if builtin.arrays.scheme == EVERYDAY_WORDPIECE:
+        # There "2" counts for "two" as well, but other tables have a row for each.
+        for word, digits in DIGITS_OF_WORD.items():
+            if digits in counts:
+                counts[word] = counts[digits] = counts[digits] / 2
+    return _from_mapping(counts, vectors)
 
 
 def fixed_frequencies(source: Any, vectors: WordVectors) -> Frequencies:
