@@ -44,6 +44,7 @@ def text_chunks(texts: Sequence[str], width: int = 1) -> list[slice]:
     n_rows = len(texts) // width
     if n_rows <= 1:
         return [slice(0, n_rows)]
+    # An odd step samples both sides of pairs.
     sample = texts[:: (len(texts) // _LENGTH_SAMPLES) | 1]
     row_length = 1 + width * sum(map(len, sample)) // len(sample)
     step = min(1 + _CHARACTERS_PER_CHUNK // row_length, _MAX_ROWS_PER_CHUNK)

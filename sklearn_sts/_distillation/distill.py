@@ -34,6 +34,8 @@ from sklearn_sts._vectors.word_vectors import WordVectors
 
 _MIN_TEXTS = 10
 _N_ANCHORS = 2000
+# Beside the anchors, a corpus of any size has at most this weight in choosing the rotation.
+_CORPUS_WEIGHT = 0.25
 
 
 def _token_counts(lookup: Lookup, texts: list[str], n_rows: int) -> Any:
@@ -49,24 +51,19 @@ def _token_counts(lookup: Lookup, texts: list[str], n_rows: int) -> Any:
     return sparse.vstack(blocks, format="csr")
 
 
-def _meet(
+def _align_with_start(
     start: WordVectors, counts: Any, spool: Spool, teach: Callable[[Sequence[str]], Spool]
 ) -> tuple[Floats, Floats]:
     """Return a table's weighted rows, and the rotation from the teacher's space into theirs."""
     weights = default_weights(start)[: len(start)]
-    rows = start.matrix * (
-        weights[:, None] / np.float32(start.typical_value * start.n_features**0.5 or 1)
-    )
+    typical_norm = np.float32(start.typical_value * start.n_features**0.5 or 1)
+    rows = start.matrix * (weights[:, None] / typical_norm)
     # A narrow corpus leaves most directions open; the table's common words settle them.
     anchors = np.argsort(weights, kind="stable")[:_N_ANCHORS]
-    products = teach([start.words[row] for row in anchors]).products_with(
-        lambda block: rows[anchors[block]]
-    )
-    products += (
-        spool.products_with(lambda block: counts[block] @ rows)
-        * min(1, len(anchors) / counts.shape[0])
-        / 4
-    )
+    taught_anchors = teach([start.words[row] for row in anchors])
+    products = taught_anchors.products_with(lambda block: rows[anchors[block]])
+    corpus_weight = _CORPUS_WEIGHT * min(1, len(anchors) / counts.shape[0])
+    products += corpus_weight * spool.products_with(lambda block: counts[block] @ rows)
     left, _, right = np.linalg.svd(products, full_matrices=False)
     return rows, (left @ right).astype(np.float32)
 
@@ -121,6 +118,11 @@ def distill_vectors(
     WordVectors
         The table, with the counts for its SIF weights.
 
+    See Also
+    --------
+    SIFTransformer : Encodes texts with the table.
+    PretrainedEncoder : The usual teacher.
+
     Examples
     --------
     >>> from sklearn_sts import SIFTransformer, distill_vectors
@@ -163,10 +165,12 @@ def distill_vectors(
             projection = spool.principal_directions(n_features)
             rows = np.empty((0, projection.shape[1]), dtype=np.float32)
         else:
-            rows, projection = _meet(start, counts[:, :n_kept], spool, teach)
+            rows, projection = _align_with_start(start, counts[:, :n_kept], spool, teach)
         targets = spool.projected(projection)
-        if new := [entry.removeprefix(CONTINUATION) or entry for entry in entries[n_kept:]]:
-            rows = np.vstack([rows, teach(new).projected(projection) * weights[n_kept:, None]])
+        new_words = [entry.removeprefix(CONTINUATION) or entry for entry in entries[n_kept:]]
+        if new_words:
+            new_rows = teach(new_words).projected(projection) * weights[n_kept:, None]
+            rows = np.vstack([rows, new_rows])
 
     # `rows` holds weight x vector, the very thing that SIF adds up.
     with progress_bar("Learning", total=n_epochs * len(texts), unit="text", show=verbose) as bar:

@@ -18,6 +18,7 @@ from sklearn_sts._vectors.pooling import Floats
 
 Encode: TypeAlias = Callable[[list[str]], Any]
 
+# Together these bound a block of the teacher's vectors at 512 MB.
 _TEXTS_PER_BLOCK = 16_384
 _MAX_DIMENSIONS = 8192
 
@@ -43,7 +44,9 @@ class Spool:
     """A teacher's unit vectors, kept in a temporary file, and read back centred."""
 
     def __init__(self, encode: Encode, texts: list[str], file: IO[bytes], bar: Any) -> None:
-        self._blocks, self._file, total = spans(0, len(texts), _TEXTS_PER_BLOCK), file, 0.0
+        self._blocks = spans(0, len(texts), _TEXTS_PER_BLOCK)
+        self._file = file
+        total = 0.0
         for rows in self._blocks:
             vectors = np.asarray(encode(texts[rows]), dtype=np.float32)
             if (

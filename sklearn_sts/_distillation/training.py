@@ -11,6 +11,7 @@ from scipy.special import softmax
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._vectors.pooling import Floats
 
+# The built-in table was trained with these settings.
 _TEXTS_PER_BATCH = 320
 _TRIPLETS_PER_BATCH = 128
 _TRIPLET_EPOCHS = 3
@@ -33,6 +34,7 @@ def _adagrad(
     gradients: Floats,
     rate: float,
 ) -> None:
+    """Move each row against the summed gradients of the texts that use it."""
     total = np.empty(rows.shape[1], dtype=np.float32)
     for row in range(len(rows)):
         if offsets[row] == offsets[row + 1]:
@@ -72,6 +74,10 @@ def _descend(
     _adagrad(rows, weights, history, by_row.indptr, by_row.indices, by_row.data, inner, rate)
 
 
+def _shuffled_batches(n_items: int, size: int, rng: np.random.Generator) -> list[NDArray[np.int64]]:
+    return np.array_split(rng.permutation(n_items), 1 + n_items // size)
+
+
 def _towards(targets: NDArray[np.float16], units: Floats) -> Floats:
     return -targets.astype(np.float32)
 
@@ -88,17 +94,17 @@ def follow_teacher(
     """Maximise the cosine between each text's sum of rows and its target."""
     history = np.full(len(rows), _INERTIA, dtype=np.float32)
     for epoch in range(n_epochs):
-        batches = np.array_split(
-            rng.permutation(len(targets)), 1 + len(targets) // _TEXTS_PER_BATCH
-        )
+        batches = _shuffled_batches(len(targets), _TEXTS_PER_BATCH, rng)
         for step, batch in enumerate(batches):
             remaining = 1 - (epoch + step / len(batches)) / n_epochs
             pull = functools.partial(_towards, targets[batch])
-            _descend(rows, weights, history, counts[batch], pull, _RATE * min(1, 2 * remaining))
+            rate = _RATE * min(1, 2 * remaining)  # It falls to zero over the second half.
+            _descend(rows, weights, history, counts[batch], pull, rate)
             bar.update(len(batch))
 
 
 def _contrast(units: Floats) -> Floats:
+    """Return the gradient of a softmax loss on rows of anchor, positive, negative, anchor, ..."""
     anchors, others = units[0::3], np.vstack([units[1::3], units[2::3]])
     errors = softmax(anchors @ others.T / _TEMPERATURE, axis=1)
     errors[np.diag_indices(len(anchors))] -= 1
@@ -110,13 +116,9 @@ def _contrast(units: Floats) -> Floats:
 
 def separate_triplets(rows: Floats, weights: Floats, counts: Any, rng: np.random.Generator) -> None:
     """Rank each anchor's positive above its hard negative and the rest of the batch."""
-    history, n_triplets = (
-        np.full(len(rows), _TRIPLET_INERTIA, dtype=np.float32),
-        counts.shape[0] // 3,
-    )
+    history = np.full(len(rows), _TRIPLET_INERTIA, dtype=np.float32)
+    n_triplets = counts.shape[0] // 3
     for _ in range(_TRIPLET_EPOCHS):
-        for batch in np.array_split(
-            rng.permutation(n_triplets), 1 + n_triplets // _TRIPLETS_PER_BATCH
-        ):
+        for batch in _shuffled_batches(n_triplets, _TRIPLETS_PER_BATCH, rng):
             texts = (3 * batch[:, None] + np.arange(3)).ravel()
             _descend(rows, weights, history, counts[texts], _contrast, _TRIPLET_RATE)

@@ -23,9 +23,11 @@ from sklearn_sts._vectors.lookup import (
 )
 from sklearn_sts._vectors.word_vectors import WordVectors
 
+# A rarer word has too few texts to learn a vector from.
 _MIN_COUNT = 3
 # A subword table this large already has pieces for any word.
 _ENTRIES_THAT_SUFFICE = 5000
+# Otherwise a share of the new entries goes to common beginnings and endings of words.
 _AFFIX_LENGTHS = range(2, 7)
 _SHARE_OF_AFFIXES = 0.2
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from sklearn_sts._vectors.pooling import Floats
 
+# A direction with less energy than this, beside the first, is only float32 rounding.
 _RANK_TOLERANCE = 1e-6
 # "auto" removes a direction only if it is common to the texts and does not stand for a topic.
 _MIN_TEXTS = 50

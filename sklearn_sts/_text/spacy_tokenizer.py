@@ -49,6 +49,10 @@ class SpacyTokenizer(Estimator):
     remove_stop_words : bool, default=True
         Drop the stop words of the pipeline's language.
 
+    See Also
+    --------
+    SIFTransformer : Takes this as its `tokenizer`.
+
     Examples
     --------
     >>> from sklearn_sts import SpacyTokenizer
@@ -72,7 +76,18 @@ class SpacyTokenizer(Estimator):
         return self.pipe([text])[0]
 
     def pipe(self, texts: Sequence[str]) -> list[list[str]]:
-        """Return the tokens of many texts, which is faster than one call for each."""
+        """Tokenise many texts, which is faster than one call for each.
+
+        Parameters
+        ----------
+        texts : sequence of str
+            The texts.
+
+        Returns
+        -------
+        list of list of str
+            The tokens of each text.
+        """
         pipeline = load_pipeline(self.model)
         run = pipeline.pipe if self.lemmatize else pipeline.tokenizer.pipe
         return [

@@ -16,7 +16,7 @@ Floats: TypeAlias = NDArray[np.float32]
 UNKNOWN_SLOTS = 1 << 16
 _WINDOW_BITS = UNKNOWN_BITS // 2
 _WINDOW_MASK = (1 << _WINDOW_BITS) - 1
-# Asking for rows this many tokens early pools documents 1.4 times as fast, and rare words twice.
+# Asking for rows this many tokens early pools documents 1.3 times as fast, and rare words twice.
 _TOKENS_AHEAD = 16
 
 
@@ -77,6 +77,7 @@ def _pool(
     signs: Floats,
     out: Floats,
 ) -> None:
+    """Write the mean of each text's rows, each times its factor."""
     n_rows, n_features = rows.shape
     n_prefetched = 0
     for text in range(len(out)):
@@ -88,30 +89,32 @@ def _pool(
             while n_prefetched < min(token + _TOKENS_AHEAD, len(ids)):
                 _prefetch_row(rows, factors, min(ids[n_prefetched], n_rows - 1))
                 n_prefetched += 1
-            a = np.uint64(ids[token])
-            if a >= n_rows:
-                code = np.int64(a) - n_rows
-                factor = share * factors[n_rows + code % UNKNOWN_SLOTS]
-                low, high = np.uint64(code & _WINDOW_MASK), np.uint64(code >> _WINDOW_BITS)
+            first = np.uint64(ids[token])
+            if first >= n_rows:
+                unknown = np.int64(first) - n_rows
+                factor = share * factors[n_rows + unknown % UNKNOWN_SLOTS]
+                low, high = np.uint64(unknown & _WINDOW_MASK), np.uint64(unknown >> _WINDOW_BITS)
                 for j in range(n_features):
                     at = np.uint64(j)
                     out[text, j] += factor * signs[0, low + at] * signs[1, high + at]
                 token += 1
             elif token + 2 < end and max(ids[token + 1], ids[token + 2]) < n_rows:
                 # Three rows at once read and write the sum a third as often.
-                b, c = np.uint64(ids[token + 1]), np.uint64(ids[token + 2])
-                fa, fb, fc = share * factors[a], share * factors[b], share * factors[c]
+                second, third = np.uint64(ids[token + 1]), np.uint64(ids[token + 2])
+                first_factor = share * factors[first]
+                second_factor = share * factors[second]
+                third_factor = share * factors[third]
                 for j in range(n_features):
                     out[text, j] += (
-                        fa * np.float32(rows[a, j])
-                        + fb * np.float32(rows[b, j])
-                        + fc * np.float32(rows[c, j])
+                        first_factor * np.float32(rows[first, j])
+                        + second_factor * np.float32(rows[second, j])
+                        + third_factor * np.float32(rows[third, j])
                     )
                 token += 3
             else:
-                factor = share * factors[a]
+                factor = share * factors[first]
                 for j in range(n_features):
-                    out[text, j] += factor * np.float32(rows[a, j])
+                    out[text, j] += factor * np.float32(rows[first, j])
                 token += 1
 
 

@@ -17,6 +17,7 @@ from sklearn_sts._vectors.arrays import VectorArrays, make_table
 from sklearn_sts._vectors.lookup import COMPILED_SCHEMES, WORDS, Lookup, make_lookup
 from sklearn_sts._vectors.pooling import UNKNOWN_SLOTS, Floats, Pooler
 
+# Enough for a steady median, and few enough to leave most of a memory map unread.
 _ROWS_TO_SAMPLE = 1000
 _INT8_MAX = 127
 
@@ -31,7 +32,8 @@ class WordVectors(metaclass=PickledByPublicName):
     """An immutable table of word or subword vectors.
 
     Look-ups ignore letter case and the form in which accents are typed. Where entries
-    differ only in these, one in lower case wins, and otherwise the first.
+    differ only in these, one in lower case wins, and otherwise the first. A table that is
+    loaded with a tokeniser of its own, as a model2vec model is, follows that tokeniser.
 
     Parameters
     ----------
@@ -58,6 +60,11 @@ class WordVectors(metaclass=PickledByPublicName):
     arrays : named tuple
         The read-only arrays as they are stored: ``vocabulary``, ``rows``, ``scales`` and
         ``counts``, with the name of the tokenisation in ``scheme``.
+
+    See Also
+    --------
+    SIFTransformer : Encodes texts as weighted means of these vectors.
+    distill_vectors : Learns a table from a slower encoder.
 
     Examples
     --------
@@ -91,7 +98,18 @@ class WordVectors(metaclass=PickledByPublicName):
 
     @classmethod
     def from_arrays(cls, arrays: VectorArrays) -> Self:
-        """Wrap stored arrays, such as another table's `arrays`, without copying or checking."""
+        """Wrap stored arrays without copying or checking them.
+
+        Parameters
+        ----------
+        arrays : named tuple
+            Another table's `arrays`, perhaps with some fields changed by ``_replace``.
+
+        Returns
+        -------
+        WordVectors
+            A table that shares their memory.
+        """
         return cls.__new__(cls)._adopt(arrays)
 
     @staticmethod
@@ -123,11 +141,23 @@ class WordVectors(metaclass=PickledByPublicName):
         )
 
     def save(self, path: StrPath) -> None:
-        """Write one safetensors file, which holds no pickle and opens by memory map."""
+        """Write one safetensors file, which holds no pickle and opens by memory map.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write, which `load` opens.
+        """
         self.arrays.save(path)
 
     def quantize(self) -> "WordVectors":
-        """Return a copy in 8 bits per value: a quarter of the size, and faster."""
+        """Round the vectors to 8 bits per value.
+
+        Returns
+        -------
+        WordVectors
+            A copy that is a quarter of the size, and faster.
+        """
         matrix = self.matrix
         scales = np.maximum(np.abs(matrix).max(axis=1), np.float32(1e-30)) / _INT8_MAX
         rows = np.rint(matrix / scales[:, None]).astype(np.int8)
@@ -155,7 +185,18 @@ class WordVectors(metaclass=PickledByPublicName):
         return int(self.arrays.rows.shape[1])
 
     def tokenize(self, text: str) -> list[str | None]:
-        """Return the entries that a text maps to, with None for each unknown word."""
+        """Show how the table reads a text.
+
+        Parameters
+        ----------
+        text : str
+            One text.
+
+        Returns
+        -------
+        list of str or None
+            The entries that it maps to, with None for each unknown word.
+        """
         ids = self.lookup.tokenize([text]).ids
         return [self.words[row] if row < len(self) else None for row in ids]
 
@@ -191,12 +232,6 @@ class WordVectors(metaclass=PickledByPublicName):
         """
         scales = np.concatenate([self.arrays.scales, np.full(UNKNOWN_SLOTS, self.typical_value)])
         return Pooler(self.arrays.rows, (scales * weights).astype(np.float32))
-
-    _of = from_arrays
-    _pooler = pooler
-    _table = property(lambda self: self.arrays)
-    _lookup = property(lambda self: self.lookup)
-    _typical_value = property(lambda self: self.typical_value)
 
     def _row(self, word: str) -> int | None:
         ids = self.lookup.resolve([[word]]).ids
