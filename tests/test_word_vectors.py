@@ -9,10 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import TEXTS, toy_vectors
 from sklearn.base import clone
+from tiny_models import WIDTH, modules, save_encoder, static_embedding
+from tiny_models import hub as hub  # A fixture.
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from sklearn_sts import SIFTransformer, WordVectors
-from sklearn_sts._vectors import sources
+from sklearn_sts._vectors import file_formats, sources
 from sklearn_sts._vectors.frequencies import read_word_counts
 
 TEXT = b"cat 1 2 3\n. . . 4 5 6\ncaf\xe9 -1e-2 0.5 7\n"
@@ -45,6 +47,30 @@ def test_text_files_load_whole(tmp_path, header, line_end, name):
 def test_faulty_line_is_named(tmp_path, line):
     with pytest.raises(ValueError, match=r"v\.txt: line 4 "):
         load(tmp_path, "v.txt", TEXT + line + b"\nend 1 2 3\n")
+
+
+@pytest.mark.parametrize("row", range(3))
+@pytest.mark.parametrize("space", [" ", "\x0c", "\xa0"])
+@pytest.mark.parametrize("name", ["plain.txt", "headed.vec", "binary.bin"])
+def test_word_may_be_a_space(tmp_path, name, space, row):
+    words = ["cat", "dog"]
+    words.insert(row, space)
+    content = b"" if name == "plain.txt" else b"3 3\n"
+    for word, vector in zip(words, ROWS, strict=True):
+        values = vector.tobytes() if name == "binary.bin" else " ".join(map(str, vector)).encode()
+        content += b"%s %s\n" % (word.encode(), values)
+    table = load(tmp_path, name, content)
+    assert table.words == tuple(words)
+    np.testing.assert_array_equal(table.matrix, ROWS)
+    np.testing.assert_array_equal(table["dog"], ROWS[words.index("dog")])
+
+
+@pytest.mark.parametrize("block_bytes", range(1, 20))
+def test_binary_entries_may_span_blocks(tmp_path, monkeypatch, block_bytes):
+    monkeypatch.setattr(file_formats, "_BLOCK_BYTES", block_bytes)
+    table = load(tmp_path, "v.bin", BINARY.replace(b"w1", b" "))
+    assert table.words == ("w0", " ", "w2")
+    np.testing.assert_array_equal(table.matrix, ROWS)
 
 
 def test_cut_files_are_refused(tmp_path):
@@ -86,6 +112,60 @@ def test_gensim_objects_and_files(tmp_path, binary):
         table = WordVectors.load(source)
         np.testing.assert_array_equal(table.matrix, ROWS)
         assert table.counts is None  # gensim's stand-in ranks are not counts.
+
+
+@pytest.mark.parametrize("repeat_at", [1, 3, 4])
+def test_gensim_file_that_repeats_a_word(tmp_path, repeat_at):
+    lines = ["the 1 0\n", "cat 0 1\n", "dog 1 2\n", "eats 2 1\n"]
+    (tmp_path / "once").write_text("".join(lines))
+    lines.insert(repeat_at, "the 5 5\n")
+    (tmp_path / "twice").write_text("".join(lines))
+    read = need("gensim.models").KeyedVectors.load_word2vec_format
+    once, twice = (
+        WordVectors.load(read(tmp_path / name, no_header=True)) for name in ("once", "twice")
+    )
+    assert twice == once
+    assert (len(twice), twice.counts) == (4, None)
+
+
+def test_gensim_models_keep_real_counts_and_never_lose_their_ngrams():
+    library, sentences = need("gensim.models"), [text.lower().split() for text in TEXTS]
+    keyed = library.Word2Vec(sentences, vector_size=4, epochs=1, workers=1).wv
+    assert WordVectors.load(keyed).counts[0] == 2 * len(TEXTS)
+    keyed = library.FastText(sentences, vector_size=4, epochs=1, workers=1, bucket=50).wv
+    with pytest.raises(ValueError, match="FastText"):
+        WordVectors.load(keyed)
+    np.testing.assert_allclose(WordVectors(keyed.index_to_key, keyed.vectors)["cat"], keyed["cat"])
+
+
+@pytest.mark.parametrize("precision", ["float32", "float16", "bfloat16"])
+@pytest.mark.parametrize("truncate_dim", [None, 5])
+def test_static_embedding_gives_sentence_transformers_vectors(hub, precision, truncate_dim):
+    step = static_embedding().to(getattr(need("torch"), precision))
+    model = save_encoder(hub / "owner" / "static", [step], truncate_dim=truncate_dim).float()
+    table = WordVectors.load("owner/static")
+    ours = [np.mean([table[word] for word in table.tokenize(text)], axis=0) for text in TEXTS[::20]]
+    np.testing.assert_allclose(ours, model.encode(TEXTS[::20]), atol=1e-6)
+
+
+def test_static_embedding_with_a_further_step_is_refused(hub):
+    folder = hub / "owner" / "static"
+    save_encoder(folder, [static_embedding(), modules().Dense(WIDTH, 4)])
+    for source in (folder, "owner/static"):
+        with pytest.raises(ValueError, match=r"through Dense.*PretrainedEncoder"):
+            WordVectors.load(source)
+
+
+def test_floret_vectors_are_refused_by_name(tmp_path):
+    pipeline = need("spacy").blank("en")
+    pipeline.vocab.vectors = need("spacy.vectors").Vectors(
+        strings=pipeline.vocab.strings, data=ROWS, mode="floret", minn=2, maxn=3, hash_count=1
+    )
+    pipeline.to_disk(tmp_path / "pipeline")
+    (tmp_path / "table").write_text("2 3 4 5 2 2166136261 < >\n0 1 2 3\n1 4 5 6\n")
+    for name in ("pipeline", "table"):
+        with pytest.raises(ValueError, match=rf"{name}.* floret"):
+            WordVectors.load(tmp_path / name)
 
 
 def test_model2vec_folder_gives_model2vec_vectors(tmp_path, rng):

@@ -16,14 +16,17 @@ from sklearn_sts._core.persistence import FORMAT_VERSION, check_format_version
 Converted = TypeVar("Converted")
 
 _VERSION_KEY = "sklearn_sts_format"
-_MAX_HEADER_BYTES = 100_000_000
-_KINDS = {"F": "f", "I": "i", "U": "u"}
+# A file is the length of its header, the header in JSON, and then the arrays.
+_LENGTH_BYTES = 8
+_MAX_HEADER_BYTES = 100_000_000  # The format's own limit.
+_NUMPY_KINDS = {"F": "f", "I": "i", "U": "u"}
 
 
 def is_tensor_file(path: Path) -> bool:
     """Tell by the first bytes: a header's length, then the start of its JSON."""
     with path.open("rb") as file:
-        start = file.read(9)
+        start = file.read(_LENGTH_BYTES + 1)
+    # No header is long enough to use the upper four bytes of its length.
     return start[4:] == b"\0\0\0\0{"
 
 
@@ -39,24 +42,36 @@ def write_tensors(arrays: Mapping[str, NDArray[Any]], path: StrPath, **metadata:
         temporary.chmod(usual_mode)  # safetensors leaves it readable by its owner alone.
 
 
+def _as_numbers(data: NDArray[np.uint8], dtype: str) -> NDArray[Any]:
+    """View bytes as a safetensors type, such as "F32" or "I8"."""
+    if dtype == "BF16":  # NumPy lacks bfloat16, which is the upper half of a float32.
+        return (data.view("<u2").astype(np.uint32) << 16).view(np.float32)
+    kind, n_bits = dtype[0], int(dtype[1:])
+    return data.view(f"<{_NUMPY_KINDS[kind]}{n_bits // 8}")
+
+
 def read_tensors(path: Path) -> tuple[dict[str, NDArray[Any]], dict[str, str]]:
     """Return read-only arrays and the metadata. The safetensors package would copy them."""
     try:
         content = np.memmap(path, dtype=np.uint8, mode="r")
-        header_end = 8 + min(int.from_bytes(content[:8].tobytes(), "little"), _MAX_HEADER_BYTES)
-        header = json.loads(content[8:header_end].tobytes())
+        header_length = int.from_bytes(content[:_LENGTH_BYTES].tobytes(), "little")
+        header_end = _LENGTH_BYTES + min(header_length, _MAX_HEADER_BYTES)
+        header = json.loads(content[_LENGTH_BYTES:header_end].tobytes())
         metadata = dict(header.pop("__metadata__", None) or {})
         version = int(metadata.get(_VERSION_KEY, 0))
         arrays = {}
         for name, entry in header.items():
             start, end = entry["data_offsets"]
-            dtype = f"<{_KINDS[entry['dtype'][0]]}{int(entry['dtype'][1:]) // 8}"
-            data = content[header_end + start : header_end + end]
-            arrays[name] = np.asarray(data).view(dtype).reshape(entry["shape"])
+            data = np.asarray(content[header_end + start : header_end + end])
+            arrays[name] = _as_numbers(data, entry["dtype"]).reshape(entry["shape"])
     except (ValueError, KeyError, TypeError, AttributeError, IndexError) as error:
         raise ValueError(f"{path} is damaged, cut short or of an unknown kind: {error}") from None
     check_format_version(version, str(path))
     return arrays, metadata
+
+
+def _short_hash(key: object) -> str:
+    return hashlib.sha256(repr(key).encode()).hexdigest()[:16]
 
 
 def convert_once(
@@ -68,9 +83,7 @@ def convert_once(
     """Return what `convert` makes of a source file, from the cache folder after the first time."""
     from safetensors import SafetensorError
 
-    place, version = (
-        hashlib.sha256(repr(key).encode()).hexdigest()[:16] for key in (source.path, source)
-    )
+    place, version = _short_hash(source.path), _short_hash(source)
     cached = cache_home() / "converted" / f"{place}-{version}-{FORMAT_VERSION}.safetensors"
     with contextlib.suppress(OSError, ValueError):
         return load(cached)
@@ -79,7 +92,8 @@ def convert_once(
     with contextlib.suppress(OSError, SafetensorError):
         cached.parent.mkdir(parents=True, exist_ok=True)
         for outdated in cached.parent.glob(f"{place}-*"):
-            outdated.unlink()
+            with contextlib.suppress(PermissionError):  # Windows keeps a file that is mapped.
+                outdated.unlink()
         save(converted, cached)
         return load(cached)
     return converted

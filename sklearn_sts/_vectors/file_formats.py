@@ -20,10 +20,16 @@ from sklearn_sts._vectors.arrays import VectorArrays, make_table
 
 Block = tuple[list[bytes], NDArray[np.float32]]
 
-_BLOCK_BYTES = 1 << 22
-_MAX_LINE_BYTES = 1 << 22
+# Large enough for NumPy's parser to pay, and small beside the table itself.
+_BLOCK_BYTES = 4 * 2**20
+_BYTES_PER_WRITTEN_VALUE = 8  # About the length of "-0.12345".
+# Far past any real line, so that a file of another kind is refused before it fills the memory.
+_MAX_LINE_BYTES = 4 * 2**20
+# Enough to outvote lines whose word is itself a number or holds spaces.
 _LINES_TO_FIND_WIDTH = 50
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,6})\s*")
+# Rows, width, shortest and longest n-gram, hashes, seed, and the marks around a word.
+_FLORET_HEADER = re.compile(rb"(\d+ ){6}[^\d\s]+ [^\d\s]+")
 _DECIMAL = re.compile(rb" -?\d*\.\d+(e-?\d+)?$")
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 
@@ -75,16 +81,24 @@ def _parse_values(values: list[bytes], width: int) -> NDArray[np.float32]:
     return rows
 
 
+def _split_odd_line(number: int, line: bytes, width: int) -> tuple[bytes, bytes]:
+    """Return the word and the values of a line that has more spaces than values."""
+    if line[:1].isspace() and len(line.split()) == width:  # The word is itself white space.
+        values = line.lstrip()
+        return line[: -len(values) - 1], values
+    word, *fields = line.rsplit(None, width)
+    if len(fields) != width or _DECIMAL.search(word):
+        found = len(line.split()) - 1
+        raise ValueError(f"line {number} has {found} values, where {width} are expected.")
+    return word, b" ".join(fields)
+
+
 def _parse_lines(lines: list[tuple[int, bytes]], width: int) -> Block:
     words, values = [], []
     for number, line in lines:
         word, _, rest = line.partition(b" ")
-        if rest.count(b" ") != width - 1:  # A word with spaces in it, or a faulty line.
-            word, *fields = line.rsplit(None, width)
-            if len(fields) != width or _DECIMAL.search(word):
-                found = len(line.split()) - 1
-                raise ValueError(f"line {number} has {found} values, where {width} are expected.")
-            rest = b" ".join(fields)
+        if rest.count(b" ") != width - 1:
+            word, rest = _split_odd_line(number, line, width)
         words.append(word)
         values.append(rest)
     try:
@@ -95,7 +109,7 @@ def _parse_lines(lines: list[tuple[int, bytes]], width: int) -> Block:
                 f"line {lines[0][0]} is not a word and {width} finite numbers: "
                 f"{lines[0][1][:60]!r}."
             ) from None
-        for numbered_line in lines:
+        for numbered_line in lines:  # Find the line at fault.
             _parse_lines([numbered_line], width)
         raise
 
@@ -106,15 +120,22 @@ def _check_length(found: int, announced: int) -> None:
         raise ValueError(f"it is cut short: its header announces {announced} words, not {found}.")
 
 
+def _count_values(line: bytes) -> int:
+    """Count the numbers that end a line, after its word."""
+    fields = line.split()
+    after_word = fields if line[:1].isspace() else fields[1:]
+    return len(list(itertools.takewhile(_is_number, reversed(after_word))))
+
+
 def _text_blocks(stream: IO[bytes]) -> Iterator[Block]:
     lines = _numbered_lines(stream)
     first = list(itertools.islice(lines, _LINES_TO_FIND_WIDTH))
     if not first:
         return
-    widths = [
-        len(list(itertools.takewhile(_is_number, line.split()[:0:-1])))
-        for _, line in first[-1:0:-1] or first
-    ]
+    if _FLORET_HEADER.fullmatch(first[0][1]):
+        raise ValueError("it is a floret table of hashed n-grams; pass the .vec file instead.")
+    # The first line may be a header, so it counts only when it is alone.
+    widths = [_count_values(line) for _, line in first[1:] or first]
     width, announced = min(statistics.multimode(widths)), 0
     if (header := _HEADER.fullmatch(first[0][1])) and (width > 1 or int(header[2]) == 1):
         announced, width, first = int(header[1]), int(header[2]), first[1:]
@@ -124,7 +145,8 @@ def _text_blocks(stream: IO[bytes]) -> Iterator[Block]:
             f"line {first[0][0]} is {first[0][1][:60]!r}. Binary word2vec files must end in .bin."
         )
     lines, found = itertools.chain(first, lines), 0
-    while block := list(itertools.islice(lines, 1 + _BLOCK_BYTES // (8 * width))):
+    lines_per_block = 1 + _BLOCK_BYTES // (_BYTES_PER_WRITTEN_VALUE * width)
+    while block := list(itertools.islice(lines, lines_per_block)):
         found += len(block)
         yield _parse_lines(block, width)
     _check_length(found, announced)
@@ -136,20 +158,25 @@ def _binary_blocks(stream: IO[bytes]) -> Iterator[Block]:
         raise ValueError("it is a fastText model; pass the .vec file that comes with it.")
     if not (header := _HEADER.fullmatch(first_line)) or not int(header[2]):
         raise ValueError("line 1 is not a word2vec header such as '3000000 300'.")
-    size, buffer, found = 4 * int(header[2]), b"", 0
+    announced, width = int(header[1]), int(header[2])
+    vector_bytes = width * np.dtype("<f4").itemsize
+    # A word, which may itself be a space, then a space and the vector.
+    entry = re.compile(rb"\n*+(?>( (?= )|[^ ]*)) (.{%d})" % vector_bytes, re.DOTALL)
+    buffer, found = b"", 0
     while more := stream.read(_BLOCK_BYTES):
-        buffer, words, values, start = buffer + more, [], [], 0
-        while 0 <= (space := buffer.find(b" ", start)) < len(buffer) - size:
-            words.append(buffer[start:space].lstrip(b"\n"))
-            start = space + 1 + size
-            values.append(buffer[space + 1 : start])
+        buffer += more
+        words, values, start = [], [], 0
+        while match := entry.match(buffer, start):
+            words.append(match[1])
+            values.append(match[2])
+            start = match.end()
         buffer, found = buffer[start:], found + len(words)
-        yield words, np.frombuffer(b"".join(values), dtype="<f4").reshape(-1, size // 4)
-        if len(buffer) > size + _MAX_LINE_BYTES:
+        yield words, np.frombuffer(b"".join(values), dtype="<f4").reshape(-1, width)
+        if len(buffer) > vector_bytes + _MAX_LINE_BYTES:
             break
     if buffer.strip():
         raise ValueError(f"it is cut short or damaged at word {found + 1}.")
-    _check_length(found, int(header[1]))
+    _check_length(found, announced)
 
 
 def read_vector_file(path: Path) -> VectorArrays:
