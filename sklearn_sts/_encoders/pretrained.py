@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import importlib.util
+import itertools
 import platform
 from pathlib import Path
 from typing import Any
@@ -10,24 +11,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.batching import distinct, equal_length_batches
+from sklearn_sts._core.batching import distinct, spans
 from sklearn_sts._core.devices import usable_device
+from sklearn_sts._core.model_settings import model_settings
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.progress import progress_bar
-from sklearn_sts._core.threads import map_chunks
-from sklearn_sts._core.validation import Texts, check_choice
+from sklearn_sts._core.validation import Texts, check_choice, check_flat_texts
 from sklearn_sts._encoders.base import Encoder
 from sklearn_sts._hub import backends
+from sklearn_sts._hub.backends import Floats, Progress, Task, TokenLimit
+from sklearn_sts._hub.long_texts import find_long_texts, mean_of_windows, room_for_text
 from sklearn_sts._hub.model_folder import (
     SETTINGS,
     fingerprint,
+    full_name,
     model_folder,
     record_model,
     restore_model,
     torch_patterns,
 )
+from sklearn_sts._hub.prompts import model_prompts, named_prompt
 from sklearn_sts._hub.vector_cache import cached_vectors
-from sklearn_sts._vectors.pooling import Floats
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 # Conversions of the same weights, for where a model's own repository has no ONNX file.
@@ -42,24 +46,12 @@ _ONNX_FILES = {
     ],
     "bfloat16": [],
 }
+# Enough texts to fill batches of every length, while their tokens take little memory.
 _TEXTS_PER_BLOCK = 16_384
-# A window's first word may split differently once it stands alone.
-_WINDOW_MARGIN = 4
 
 
-def _cut(text: str, encoding: Any, size: int) -> tuple[list[str], list[int]]:
-    """Cut a text into even windows of at most `size` tokens, between words where possible."""
-    words, offsets = encoding.word_ids, encoding.offsets
-    cuts = [0]
-    while (left := len(words) - cuts[-1]) > size:
-        ideal = cuts[-1] + left // -(-left // size)
-        boundaries = (
-            at for at in range(ideal, (cuts[-1] + ideal) // 2, -1) if words[at] != words[at - 1]
-        )
-        cuts.append(next(boundaries, ideal))
-    starts = [0, *(offsets[cut][0] for cut in cuts[1:])]
-    windows = [text[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
-    return windows, np.diff([*cuts, len(words)]).tolist()
+def _no_progress(n_texts: int) -> None:
+    pass
 
 
 class PretrainedEncoder(Encoder):
@@ -67,21 +59,23 @@ class PretrainedEncoder(Encoder):
 
     A model with an ONNX file runs on ONNX Runtime (extra ``pretrained``), and any other on
     sentence-transformers (extra ``transformers``). Both follow the model's own pooling,
-    normalisation and prompts.
+    normalisation, prompts and ``truncate_dim``.
 
     Parameters
     ----------
     model : str or path, default="sentence-transformers/all-MiniLM-L6-v2"
-        A Hugging Face Hub name or a folder.
+        A Hugging Face Hub name or a folder. "sentence-transformers/" may be left out.
     precision : {"float32", "int8", "bfloat16"}, default="float32"
-        "int8" uses the model's quantised ONNX file, and "bfloat16" PyTorch. Both are faster,
-        but a text's vector then varies slightly with the other texts in the call.
+        "int8" uses the model's quantised ONNX file, and "bfloat16" PyTorch. Both are faster
+        and less exact.
     device : str, default="cpu"
         Any other PyTorch device, such as "cuda", selects sentence-transformers.
     prompt : str, default=None
-        Text to put before each input, such as "query: ".
+        Text to put before each input, such as "query: ". It applies to queries and documents
+        alike.
     prompt_name : str, default=None
-        One of the model's own prompts. With neither, the model's default prompt is used.
+        One of the model's own prompts, to use in the same way. With neither, `transform` uses
+        the model's default prompt, and `encode_query` and `encode_document` their own.
     long_texts : {"average", "truncate", "error"}, default="average"
         What to do past the model's length limit. "average" encodes the text in windows and
         takes their mean, weighted by length.
@@ -98,8 +92,20 @@ class PretrainedEncoder(Encoder):
     ----------
     backend_ : {"onnx", "torch"}
         What runs the model.
+    onnx_file_ : str
+        The ONNX file's path within its repository. Set only if `backend_` is "onnx".
+    files_ : list of dict
+        The name, revision and file checksums of the model, and of the source of its ONNX file.
+    prompt_ : str
+        What `transform` puts before each text.
     n_features_out_ : int
         The length of each vector.
+
+    See Also
+    --------
+    SIFTransformer : A much faster encoder, which needs no download.
+    CrossEncoderScore : A transformer that reads both texts of a pair at once.
+    SimilarityIndex : Search with an encoder's vectors.
 
     Examples
     --------
@@ -133,135 +139,174 @@ class PretrainedEncoder(Encoder):
         self.embed_model = embed_model
         self.verbose = verbose
 
+    def encode_query(self, texts: Any) -> Floats:
+        """Encode search queries, with the model's "query" prompt and route if it has them.
+
+        Parameters
+        ----------
+        texts : list, array or column of str, of shape (n,)
+            The queries.
+
+        Returns
+        -------
+        ndarray of float32, of shape (n, d)
+            Vectors to compare with those of `encode_document`.
+        """
+        self._check_fitted("n_features_out_")
+        return self._encode(check_flat_texts(texts, "texts"), "query")
+
+    def encode_document(self, texts: Any) -> Floats:
+        """Encode texts to be searched, with the model's "document" prompt and route if it has them.
+
+        Parameters
+        ----------
+        texts : list, array or column of str, of shape (n,)
+            The documents.
+
+        Returns
+        -------
+        ndarray of float32, of shape (n, d)
+            Vectors to compare with those of `encode_query`.
+        """
+        self._check_fitted("n_features_out_")
+        return self._encode(check_flat_texts(texts, "texts"), "document")
+
     def _fit(self, texts: Texts, y: Any) -> None:
         check_choice(self.precision, "precision", _ONNX_FILES)
         check_choice(self.long_texts, "long_texts", ["average", "truncate", "error"])
-        model = DEFAULT_MODEL if self.model == "all-MiniLM-L6-v2" else self.model
+        model = full_name(self.model, "sentence-transformers", self.revision)
         folder = model_folder(model, SETTINGS, self.revision)
-        onnx = self._find_onnx(model) if backends.suits_onnx(folder) else None
-        if onnx is None and self.precision == "int8":
+        self.prompt_ = (
+            named_prompt(folder, self.prompt_name) if self.prompt is None else self.prompt
+        )
+
+        record = functools.partial(record_model, revision=self.revision, embed=self.embed_model)
+        if backends.suits_onnx(folder) and (onnx := self._find_onnx(model)):
+            source, self.onnx_file_ = onnx
+            self.backend_ = "onnx"
+            # A large ONNX file keeps its weights beside it, under a longer name.
+            self.files_ = [record(model, SETTINGS), record(source, (f"{self.onnx_file_}*",))]
+        elif self.precision == "int8":
             raise ValueError(
                 f"precision='int8' needs a CPU, onnxruntime and a quantised ONNX file of {model}. "
                 "Use 'bfloat16' or 'float32'."
             )
-        patterns = SETTINGS if onnx else torch_patterns(model, self.revision)
-        self.files_ = [record_model(model, patterns, self.revision, self.embed_model)]
-        if onnx:
-            owner, self.onnx_file_ = onnx
-            self.files_ += [
-                record_model(owner, (f"{self.onnx_file_}*",), self.revision, self.embed_model)
-            ]
-        self.backend_ = "onnx" if onnx else "torch"
-        self.prompt_ = (
-            backends.model_prompt(folder, self.prompt_name) if self.prompt is None else self.prompt
-        )
-        self.n_features_out_ = self._run(["a"]).shape[1]
+        else:
+            self.backend_ = "torch"
+            self.files_ = [record(model, torch_patterns(model, self.revision))]
+
+        # A Router may have routes for queries and documents only.
+        task = None if self._backend.has_route(None) else "document"
+        probe = self._backend.encode(["a"], self.prompt_, task, _no_progress)
+        self.n_features_out_ = probe[:, : model_settings(folder).get("truncate_dim")].shape[1]
 
     def _find_onnx(self, model: StrPath) -> tuple[StrPath, str] | None:
-        only_torch = importlib.util.find_spec(
-            "sentence_transformers"
-        ) and not importlib.util.find_spec("onnxruntime")
-        if self.device != "cpu" or only_torch:
+        """Return a repository or folder with an ONNX file of the model, and the file's name."""
+        has_torch = importlib.util.find_spec("sentence_transformers") is not None
+        has_onnx = importlib.util.find_spec("onnxruntime") is not None
+        if self.device != "cpu" or (has_torch and not has_onnx):
             return None
-        copy = None if self.revision else _ONNX_COPIES.get(str(model))
-        for owner in filter(None, [model, copy]):
-            for name in _ONNX_FILES[self.precision]:
-                if (
-                    model_folder(owner, ("config.json", f"{name}*"), self.revision) / name
-                ).exists():
-                    return owner, name
+        sources = [model]
+        if self.revision is None and model in _ONNX_COPIES:
+            sources.append(_ONNX_COPIES[str(model)])
+        # Offline, the cache may hold only the PyTorch weights, which serve as well for float32.
+        can_do_without = has_torch and self.precision == "float32"
+        failures = []
+        for source, name in itertools.product(sources, _ONNX_FILES[self.precision]):
+            try:
+                if (model_folder(source, (f"{name}*",), self.revision) / name).exists():
+                    return source, name
+            except OSError as error:
+                failures.append(error)
+        if failures and not can_do_without:
+            raise failures[0]
         return None
 
     @functools.cached_property
-    def _backend(self) -> backends.Backend:
-        folders, version = (
-            [restore_model(record) for record in self.files_],
-            fingerprint(*self.files_),
-        )
-        if self.backend_ == "onnx":
-            return backends.onnx_backend(folders[0], folders[1] / self.onnx_file_, version)
-        return backends.torch_backend(
-            folders[0], usable_device(self.device), self.precision, version
-        )
+    def _folders(self) -> list[Path]:
+        return [restore_model(record) for record in self.files_]
 
-    def _encode(self, texts: list[str]) -> Floats:
+    @functools.cached_property
+    def _backend(self) -> backends.Backend:
+        folder, version = self._folders[0], fingerprint(*self.files_)
+        if self.backend_ == "onnx":
+            weights = self._folders[1] / self.onnx_file_
+            return backends.onnx_backend(folder, weights, self.precision, version)
+        return backends.torch_backend(folder, usable_device(self.device), self.precision, version)
+
+    @functools.cached_property
+    def _prompts(self) -> dict[Task, str]:
+        """The prompt for each task."""
+        if self.prompt is not None or self.prompt_name is not None:
+            return dict.fromkeys([None, "query", "document"], self.prompt_)
+        prompts = model_prompts(self._folders[0])
+        return {None: self.prompt_, "query": prompts["query"], "document": prompts["document"]}
+
+    def _encode(self, texts: list[str], task: Task = None) -> Floats:
         unique, inverse = distinct(texts)
         out = np.empty((len(unique), self.n_features_out_), dtype=np.float32)
         # Blocks of similar length fill their batches better.
         order = np.argsort([len(text) for text in unique], kind="stable")
         with progress_bar("Encoding", total=len(unique), unit="text", show=self.verbose) as bar:
-            for start in range(0, len(unique), _TEXTS_PER_BLOCK):
-                rows = order[start : start + _TEXTS_PER_BLOCK]
+            encode = functools.partial(self._encode_block, task=task, progress=bar.update)
+            for span in spans(0, len(unique), _TEXTS_PER_BLOCK):
+                rows = order[span]
                 # The tokenizers library refuses lone surrogates.
                 block = [unique[row].encode(errors="replace").decode() for row in rows]
                 if self.long_texts == "error":
-                    self._refuse_long(block, rows, inverse)
-                encode = functools.partial(self._encode_whole, bar=bar)
-                out[rows] = (
-                    encode(block)
-                    if self.cache_dir is None
-                    else cached_vectors(self._cache_file, block, encode)
-                )
-                bar.update(start + len(rows) - bar.n)
+                    self._refuse_long_texts(block, task, rows, inverse)
+                if self.cache_dir is None:
+                    vectors = encode(block)
+                else:
+                    vectors = cached_vectors(self._cache_file(task), block, encode)
+                out[rows] = vectors[:, : self.n_features_out_]  # The model's truncate_dim.
+                bar.update(span.stop - bar.n)  # Count the cached texts too.
         return out if len(unique) == len(texts) else out[inverse]
 
-    @property
-    def _cache_file(self) -> Path:
-        settings = (fingerprint(*self.files_), self.precision, self.prompt_, self.long_texts)
-        name = hashlib.sha256(repr(settings).encode()).hexdigest()[:24]
+    def _cache_file(self, task: Task) -> Path:
+        """Name a file after all that decides a text's vector."""
+        settings = [fingerprint(*self.files_), self.precision, self._prompts[task], self.long_texts]
+        if self.precision == "int8":
+            settings.append("one text in each batch")
+        if self.backend_ == "torch" and task is not None:
+            settings.append(task)
+        name = hashlib.sha256(repr(tuple(settings)).encode()).hexdigest()[:24]
         return Path(self.cache_dir or "").expanduser() / f"{name}.sqlite"
 
-    def _too_long(self, texts: list[str]) -> tuple[dict[int, Any], int]:
-        """Return the tokens of each text that is past the limit, and that limit."""
-        tokenizer = self._backend.tokenizer
-        limit = self._backend.max_tokens - len(tokenizer.encode(self.prompt_))
-        rows = [row for row, text in enumerate(texts) if len(text) >= limit or not text.isascii()]
-        encodings = tokenizer.encode_batch([texts[row] for row in rows], add_special_tokens=False)
-        return {
-            row: tokens for row, tokens in zip(rows, encodings, strict=True) if len(tokens) > limit
-        }, limit
-
-    def _refuse_long(
-        self, block: list[str], rows: NDArray[np.intp], inverse: NDArray[np.intp]
-    ) -> None:
-        long, limit = self._too_long(block)
-        for row, tokens in long.items():
+    def _limit_to_watch(self, task: Task) -> TokenLimit | None:
+        """Return the model's limit, unless it has none or texts are simply cut."""
+        limit = None if self.long_texts == "truncate" else self._backend.token_limit(task)
+        if limit is not None and limit.tokenizer is None:
             raise ValueError(
-                f"Text {np.argmax(inverse == rows[row])} has {len(tokens)} tokens, past the "
-                f"model's limit of {limit}. Use long_texts='average' or 'truncate'."
+                f"{self.model} has no fast tokenizer, so long texts cannot be found. "
+                "Use long_texts='truncate'."
+            )
+        return limit
+
+    def _refuse_long_texts(
+        self, block: list[str], task: Task, rows: NDArray[np.intp], inverse: NDArray[np.intp]
+    ) -> None:
+        limit, prompt = self._limit_to_watch(task), self._prompts[task]
+        if limit is not None and (long := find_long_texts(block, limit, prompt)):
+            row = min(long)
+            raise ValueError(
+                f"Text {np.argmax(inverse == rows[row])} has {len(long[row])} tokens, past the "
+                f"model's limit of {room_for_text(limit, prompt)}. "
+                "Use long_texts='average' or 'truncate'."
             )
 
-    def _encode_whole(self, texts: list[str], bar: Any) -> Floats:
-        long, limit = self._too_long(texts) if self.long_texts == "average" else ({}, 0)
-        short = [row for row in range(len(texts)) if row not in long]
-        out = np.empty((len(texts), self.n_features_out_), dtype=np.float32)
-        if short:
-            out[short] = self._run([texts[row] for row in short], bar)
+    def _encode_block(self, texts: list[str], task: Task, progress: Progress) -> Floats:
+        limit, prompt = self._limit_to_watch(task), self._prompts[task]
+        encode = functools.partial(self._backend.encode, prompt=prompt, task=task)
+        if limit is None or not (long := find_long_texts(texts, limit, prompt)):
+            return encode(texts, progress=progress)
+        vectors: dict[int, Floats] = {}
+        if short := [row for row in range(len(texts)) if row not in long]:
+            encoded = encode([texts[row] for row in short], progress=progress)
+            vectors.update(zip(short, encoded, strict=True))
+        room = room_for_text(limit, prompt)
+        encode_windows = functools.partial(encode, progress=_no_progress)
         for row, tokens in long.items():
-            windows, sizes = _cut(texts[row], tokens, max(1, limit - _WINDOW_MARGIN))
-            vectors = self._run(windows)
-            mean = np.average(vectors, axis=0, weights=sizes)
-            out[row] = mean * np.linalg.norm(vectors, axis=1).mean() / np.linalg.norm(mean)
-            bar.update()
-        return out
-
-    def _run(self, texts: list[str], bar: Any = None) -> Floats:
-        backend, prompt = self._backend, self.prompt_
-        encodings = backend.tokenizer.encode_batch_fast([(prompt + text).strip() for text in texts])
-        ids = [encoding.ids for encoding in encodings]
-        # Cut as the model's own truncation does: the closing token stays.
-        ids = [
-            row if len(row) <= backend.max_tokens else row[: backend.max_tokens - 1] + row[-1:]
-            for row in ids
-        ]
-        batches = equal_length_batches([len(row) for row in ids], backend.tokens_per_batch)
-
-        def run(rows: NDArray[np.intp]) -> Floats:
-            batch = np.array([ids[row] for row in rows], dtype=np.int64)
-            vectors = backend.run([texts[row] for row in rows], batch, prompt)
-            if bar is not None:
-                bar.update(len(rows))
-            return vectors
-
-        vectors = np.concatenate(map_chunks(run, batches, parallel=backend.uses_one_thread))
-        return vectors[np.argsort(np.concatenate(batches))]
+            vectors[row] = mean_of_windows(texts[row], tokens, room, encode_windows)
+            progress(1)
+        return np.array([vectors[row] for row in range(len(texts))], dtype=np.float32)

@@ -1,144 +1,276 @@
 """Two ways to run a sentence-transformers model: ONNX Runtime and PyTorch."""
 
 import functools
-import json
+import math
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sklearn_sts._core.batching import equal_length_batches, spans
 from sklearn_sts._core.extras import require
+from sklearn_sts._core.model_settings import model_architecture, model_modules, read_settings
+from sklearn_sts._core.threads import map_chunks
 
-Floats = NDArray[np.float32]
+Floats: TypeAlias = NDArray[np.float32]
+# "query", "document", or None for a text that is neither.
+Task: TypeAlias = str | None
+# Called with the number of texts in each finished batch.
+Progress: TypeAlias = Callable[[int], object]
 
+# A batch holds texts of one length, so there is no padding to leave out.
 _POOLINGS: dict[str, Callable[[Floats], Floats]] = {
     "mean": lambda states: states.mean(axis=1),
     "cls": lambda states: states[:, 0],
     "max": lambda states: states.max(axis=1),
     "lasttoken": lambda states: states[:, -1],
 }
-_DEFAULT_LIMIT = 512
+# How sentence-transformers named them before version 5.4.
+_POOLING_FLAGS = {
+    "pooling_mode_mean_tokens": "mean",
+    "pooling_mode_cls_token": "cls",
+    "pooling_mode_max_tokens": "max",
+    "pooling_mode_lasttoken": "lasttoken",
+}
+# Settings that change how a text is tokenised, in ways left to sentence-transformers.
+_SPECIAL_INPUT_SETTINGS = ("query_length", "document_length", "processing_kwargs")
+_BERT_MAX_TOKENS = 512
+# sentence-transformers gives a million or infinity as the limit of a model that has none.
+_NO_REAL_LIMIT = 1_000_000
+
+# Batches that keep a core busy while their activations stay in its cache.
+_ONNX_TOKENS_PER_BATCH = 384
+CPU_TOKENS_PER_BATCH = 3072
+_GPU_TOKENS_PER_BATCH = 32_768
+# Where tokens are not counted: sentence-transformers' own default, and more for a mere look-up.
+_TRANSFORMER_TEXTS_PER_BATCH = 32
+_STATIC_TEXTS_PER_BATCH = 1024
 
 
-class Backend(NamedTuple):
-    """`run` maps texts of equal token length, their ids and a prompt to vectors."""
+class TokenLimit(NamedTuple):
+    """How many tokens a model reads, and a `tokenizers.Tokenizer` that counts them, if any."""
 
-    run: Callable[[list[str], NDArray[np.int64], str], Floats]
-    tokenizer: Any
     max_tokens: int
-    tokens_per_batch: int
-    uses_one_thread: bool
+    tokenizer: Any
 
 
-def _settings(path: Path) -> Any:
-    return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
-
-
-def _modules(folder: Path) -> dict[str, Path]:
-    return {
-        module["type"].rpartition(".")[2]: folder / module["path"]
-        for module in _settings(folder / "modules.json")
-    }
+def _transformer_settings(folder: Path) -> dict[str, Any]:
+    return dict(read_settings(folder / "sentence_bert_config.json"))
 
 
 def _pooling(folder: Path) -> str | None:
     """Name the model's pooling, or return None if only sentence-transformers can do it."""
-    modules = _modules(folder)
+    modules = model_modules(folder)
     if not modules:
-        return "mean"
+        # The ONNX file of a model with a head, such as BertForMaskedLM, gives the head's output.
+        architecture = model_architecture(folder)
+        return None if "For" in architecture or "Head" in architecture else "mean"
     if not {"Pooling"} <= modules.keys() <= {"Transformer", "Pooling", "Normalize"}:
         return None
-    settings = _settings(modules["Pooling"] / "config.json")
-    flags = [
-        key.split("_", 2)[2]
-        for key, on in settings.items()
-        if key.startswith("pooling_mode_") and on
-    ]
-    mode = settings.get("pooling_mode") or "+".join(flags).removesuffix("_tokens").removesuffix(
-        "_token"
-    )
-    return mode if str(mode) in _POOLINGS and settings.get("include_prompt", True) else None
+    settings = read_settings(modules["Pooling"] / "config.json")
+    flags = [key for key, is_on in settings.items() if key.startswith("pooling_mode_") and is_on]
+    mode = _POOLING_FLAGS.get(flags[0]) if len(flags) == 1 else str(settings.get("pooling_mode"))
+    return mode if mode in _POOLINGS and settings.get("include_prompt", True) else None
 
 
 def suits_onnx(folder: Path) -> bool:
-    """Tell whether everything that follows the transformer can be done without PyTorch."""
-    return _pooling(folder) is not None and (folder / "tokenizer.json").exists()
-
-
-def model_prompt(folder: Path, prompt_name: str | None) -> str:
-    """Return the named prompt, or else the model's default one."""
-    settings = _settings(folder / "config_sentence_transformers.json")
-    prompts, name = (
-        settings.get("prompts") or {},
-        prompt_name or settings.get("default_prompt_name"),
+    """Tell whether all that comes before and after the transformer can be done without PyTorch."""
+    settings = _transformer_settings(folder)
+    return (
+        _pooling(folder) is not None
+        and (folder / "tokenizer.json").exists()
+        and not any(settings.get(name) for name in _SPECIAL_INPUT_SETTINGS)
+        and "message" not in settings.get("modality_config", {})
     )
-    if name and name not in prompts:
-        raise ValueError(f"prompt_name must be one of this model's {list(prompts)}, got {name!r}.")
-    return str(prompts[name]) if name else ""
 
 
-def _plain_tokenizer(definition: str, folder: Path) -> Any:
-    from tokenizers import Tokenizer, normalizers
+def _counting_tokenizer(definition: str) -> Any:
+    """Return a tokenizer that neither pads nor cuts."""
+    from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_str(definition)
     tokenizer.no_padding()
     tokenizer.no_truncation()
-    if _settings(folder / "sentence_bert_config.json").get("do_lower_case"):
-        steps = [normalizers.Lowercase(), *filter(None, [tokenizer.normalizer])]
-        tokenizer.normalizer = normalizers.Sequence(steps)
     return tokenizer
 
 
-@functools.lru_cache(maxsize=2)
-def onnx_backend(folder: Path, weights: Path, fingerprint: str) -> Backend:
-    """Open an ONNX file. `fingerprint` keeps the cache from serving a replaced model."""
-    runtime = require("onnxruntime")
-    options = runtime.SessionOptions()
-    # Whole batches in parallel beat threads within one, and leave no pool for a fork to lose.
-    options.intra_op_num_threads = 1
-    session = runtime.InferenceSession(
-        os.fspath(weights), options, providers=["CPUExecutionProvider"]
-    )
-    input_names = [given.name for given in session.get_inputs()]
-    output_names = [session.get_outputs()[0].name]
-    pool, normalizes = _POOLINGS[str(_pooling(folder))], "Normalize" in _modules(folder)
+def _in_row_order(vectors: list[Floats], batches: list[NDArray[np.intp]]) -> Floats:
+    return np.concatenate(vectors)[np.argsort(np.concatenate(batches))]
 
-    def run(texts: list[str], ids: NDArray[np.int64], prompt: str) -> Floats:
+
+class OnnxBackend:
+    """Runs the transformer on ONNX Runtime, and pools and normalises with NumPy."""
+
+    def __init__(self, folder: Path, weights: Path, precision: str) -> None:
+        from tokenizers import normalizers
+
+        runtime = require("onnxruntime")
+        options = runtime.SessionOptions()
+        # Whole batches in parallel beat threads within one, and leave no pool for a fork to lose.
+        options.intra_op_num_threads = 1
+        self._session = runtime.InferenceSession(
+            os.fspath(weights), options, providers=["CPUExecutionProvider"]
+        )
+        self._input_names = [given.name for given in self._session.get_inputs()]
+        self._output_name = self._session.get_outputs()[0].name
+        self._pool = _POOLINGS[str(_pooling(folder))]
+        self._normalizes = "Normalize" in model_modules(folder)
+        # A quantised model scales its activations to the range of the whole batch, so a text
+        # gets the same vector every time only if it runs alone.
+        self._tokens_per_batch = 1 if precision == "int8" else _ONNX_TOKENS_PER_BATCH
+
+        settings = _transformer_settings(folder)
+        tokenizer = _counting_tokenizer((folder / "tokenizer.json").read_text(encoding="utf-8"))
+        if settings.get("do_lower_case"):
+            own_steps = [] if tokenizer.normalizer is None else [tokenizer.normalizer]
+            tokenizer.normalizer = normalizers.Sequence([normalizers.Lowercase(), *own_steps])
+        stated_limits = [
+            read_settings(folder / "tokenizer_config.json").get("model_max_length"),
+            read_settings(folder / "config.json").get("max_position_embeddings"),
+        ]
+        max_tokens = settings.get("max_seq_length") or min(
+            (limit for limit in stated_limits if limit and 0 < limit < _NO_REAL_LIMIT),
+            default=_BERT_MAX_TOKENS,
+        )
+        self._limit = TokenLimit(int(max_tokens), tokenizer)
+
+    def has_route(self, task: Task) -> bool:
+        """Tell whether the model takes texts of this task."""
+        return True
+
+    def token_limit(self, task: Task) -> TokenLimit | None:
+        """Return the limit on a text's length, which is the same for every task."""
+        return self._limit
+
+    def encode(self, texts: list[str], prompt: str, task: Task, progress: Progress) -> Floats:
+        """Return one vector for each text, which is cut at the limit."""
+        ids = self._token_ids([prompt + text for text in texts])
+        batches = equal_length_batches([len(row) for row in ids], self._tokens_per_batch)
+
+        def encode_batch(rows: NDArray[np.intp]) -> Floats:
+            vectors = self._run(np.array([ids[row] for row in rows], dtype=np.int64))
+            progress(len(rows))
+            return vectors
+
+        return _in_row_order(map_chunks(encode_batch, batches), batches)
+
+    def _token_ids(self, texts: list[str]) -> list[list[int]]:
+        max_tokens, tokenizer = self._limit
+        ids = [encoding.ids for encoding in tokenizer.encode_batch_fast(texts)]
+        for row, text in enumerate(texts):
+            if len(ids[row]) > max_tokens:
+                # Cut the text's own tokens, then add those that open and close it.
+                encoding = tokenizer.encode(text, add_special_tokens=False)
+                encoding.truncate(max_tokens - tokenizer.num_special_tokens_to_add(False))
+                ids[row] = tokenizer.post_process(encoding).ids
+        return ids
+
+    def _run(self, ids: NDArray[np.int64]) -> Floats:
         inputs = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
             "position_ids": np.indices(ids.shape, dtype=np.int64)[1],
         }
-        vectors = pool(session.run(output_names, {name: inputs[name] for name in input_names})[0])
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True) if normalizes else vectors
+        wanted = {name: inputs[name] for name in self._input_names}
+        vectors = self._pool(self._session.run([self._output_name], wanted)[0])
+        if self._normalizes:
+            return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
 
-    max_tokens = _settings(folder / "sentence_bert_config.json").get("max_seq_length") or min(
-        _settings(folder / "tokenizer_config.json").get("model_max_length", _DEFAULT_LIMIT),
-        _settings(folder / "config.json").get("max_position_embeddings", _DEFAULT_LIMIT),
-    )
-    tokenizer = _plain_tokenizer((folder / "tokenizer.json").read_text(encoding="utf-8"), folder)
-    return Backend(run, tokenizer, int(max_tokens), tokens_per_batch=384, uses_one_thread=True)
+
+def load_torch_model(class_name: str, folder: Path, device: str, precision: str) -> Any:
+    """Open a folder with a class of sentence-transformers, leaving PyTorch's seed as it was."""
+    library, torch = require("sentence_transformers"), require("torch")
+    with torch.random.fork_rng(devices=[], device_type="cpu"):
+        model = getattr(library, class_name)(os.fspath(folder), device=device)
+    return model.to(getattr(torch, precision))
+
+
+class TorchBackend:
+    """Runs any model through sentence-transformers itself."""
+
+    def __init__(self, folder: Path, device: str, precision: str) -> None:
+        self._model = load_torch_model("SentenceTransformer", folder, device, precision)
+        self._tokens_per_batch = CPU_TOKENS_PER_BATCH if device == "cpu" else _GPU_TOKENS_PER_BATCH
+        self._limits: dict[Task, TokenLimit | None] = {}
+
+    def _input_module(self, task: Task) -> Any:
+        """Return the module that tokenises texts of a task, or None if a Router has none."""
+        first = self._model[0]
+        if not hasattr(first, "sub_modules"):
+            return first
+        # A Router tries these in turn.
+        mappings = getattr(first, "route_mappings", {})
+        keys = [(task, "text"), (task, None), (None, "text"), (None, None)]
+        for route in [*(mappings.get(key) for key in keys), task, "text", first.default_route]:
+            if route in first.sub_modules:
+                return first.sub_modules[route][0]
+        return None
+
+    def has_route(self, task: Task) -> bool:
+        """Tell whether the model takes texts of this task."""
+        return self._input_module(task) is not None
+
+    def token_limit(self, task: Task) -> TokenLimit | None:
+        """Return the limit on a text's length, or None if the model reads any text whole."""
+        if task not in self._limits:
+            self._limits[task] = self._find_limit(task)
+        return self._limits[task]
+
+    def _find_limit(self, task: Task) -> TokenLimit | None:
+        from tokenizers import Tokenizer
+
+        module = self._input_module(task)
+        tokenizer = getattr(module, "tokenizer", None)
+        if isinstance(tokenizer, Tokenizer):  # A StaticEmbedding cuts only if its tokenizer does.
+            max_tokens = (tokenizer.truncation or {}).get("max_length")
+        else:
+            tokenizer = getattr(tokenizer, "backend_tokenizer", None)
+            task_limit = getattr(module, f"{task}_length", None)
+            max_tokens = task_limit or getattr(module, "max_seq_length", None)
+        if (max_tokens or math.inf) >= _NO_REAL_LIMIT:
+            return None
+        counter = None if tokenizer is None else _counting_tokenizer(tokenizer.to_str())
+        return TokenLimit(int(max_tokens), counter)
+
+    def _batches(self, texts: list[str], prompt: str, task: Task) -> list[NDArray[np.intp]]:
+        limit = self.token_limit(task)
+        if limit is None or limit.tokenizer is None:
+            is_transformer = hasattr(self._input_module(task), "auto_model")
+            size = _TRANSFORMER_TEXTS_PER_BATCH if is_transformer else _STATIC_TEXTS_PER_BATCH
+            return [np.arange(rows.start, rows.stop) for rows in spans(0, len(texts), size)]
+        encodings = limit.tokenizer.encode_batch_fast([prompt + text for text in texts])
+        lengths = [min(len(encoding), limit.max_tokens) for encoding in encodings]
+        return equal_length_batches(lengths, self._tokens_per_batch)
+
+    def encode(self, texts: list[str], prompt: str, task: Task, progress: Progress) -> Floats:
+        """Return one vector for each text, which is cut at the limit."""
+        encode = self._model.encode if task is None else getattr(self._model, f"encode_{task}")
+        batches, vectors = self._batches(texts, prompt, task), []
+        for rows in batches:
+            batch = [texts[row] for row in rows]
+            vectors.append(
+                encode(batch, prompt=prompt, batch_size=len(batch), show_progress_bar=False)
+            )
+            progress(len(batch))
+        return _in_row_order(vectors, batches).astype(np.float32, copy=False)
+
+
+Backend: TypeAlias = OnnxBackend | TorchBackend
+
+
+# The fits of a search share one model. `fingerprint` keeps a replaced one from being served.
+@functools.lru_cache(maxsize=2)
+def onnx_backend(folder: Path, weights: Path, precision: str, fingerprint: str) -> OnnxBackend:
+    """Open an ONNX file, with the settings and tokenizer in `folder`."""
+    return OnnxBackend(folder, weights, precision)
 
 
 @functools.lru_cache(maxsize=2)
-def torch_backend(folder: Path, device: str, precision: str, fingerprint: str) -> Backend:
-    """Load a model with sentence-transformers."""
-    library, torch = require("sentence_transformers"), require("torch")
-    with torch.random.fork_rng(devices=[]):
-        model = library.SentenceTransformer(os.fspath(folder), device=device).to(
-            getattr(torch, precision)
-        )
-
-    def run(texts: list[str], ids: NDArray[np.int64], prompt: str) -> Floats:
-        vectors = model.encode(texts, prompt=prompt, batch_size=len(texts), show_progress_bar=False)
-        return np.asarray(vectors, dtype=np.float32)
-
-    tokenizer = _plain_tokenizer(model.tokenizer.backend_tokenizer.to_str(), folder)
-    tokens_per_batch = 3072 if device == "cpu" else 32_768
-    return Backend(
-        run, tokenizer, int(model.max_seq_length), tokens_per_batch, uses_one_thread=False
-    )
+def torch_backend(folder: Path, device: str, precision: str, fingerprint: str) -> TorchBackend:
+    """Open a model with sentence-transformers."""
+    return TorchBackend(folder, device, precision)

@@ -8,21 +8,22 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from sklearn_sts._core.extras import require
+from sklearn_sts._core.hub_download import download
 from sklearn_sts._core.paths import FileVersion, StrPath, atomic_path, cache_home
 
 # Plain values only: "name", "revision", "checksums" by file and, if embedded, "contents" by file.
 Record: TypeAlias = dict[str, Any]
 
-SETTINGS = ("*.json", "*.txt", "*.model")
-_HUB_NAME = re.compile(r"[\w-]+(/[\w.-]+)?")
-
-
-@functools.cache
-def _download(name: str, patterns: tuple[str, ...], revision: str | None) -> Path:
-    hub = require("huggingface_hub")
-    options = {"revision": revision, "allow_patterns": list(patterns)}
-    return Path(hub.snapshot_download(name, **options))
+SETTINGS = ("*.json", "*.txt", "*.model", "*.jinja")
+# Without one of these a model would still load, but give other numbers.
+_ESSENTIAL_SETTINGS = (
+    "modules.json",
+    "config.json",
+    "config_sentence_transformers.json",
+    "sentence_bert_config.json",
+    "chat_template.jinja",
+)
+_HUB_NAME = re.compile(r"[\w.-]+(/[\w.-]+)?")
 
 
 def model_folder(model: StrPath, patterns: tuple[str, ...], revision: str | None = None) -> Path:
@@ -34,14 +35,40 @@ def model_folder(model: StrPath, patterns: tuple[str, ...], revision: str | None
     is_local = len(path.parts) > 1 and path.parent.is_dir()
     if not isinstance(model, str) or is_local or not _HUB_NAME.fullmatch(model):
         raise FileNotFoundError(f"{str(model)!r} is neither a model folder nor a Hub name.")
-    return _download(model, patterns, revision)
+    return download(model, patterns, revision, _ESSENTIAL_SETTINGS)
+
+
+def full_name(model: StrPath, owner: str, revision: str | None) -> StrPath:
+    """Complete a Hub name that has no owner, as sentence-transformers does."""
+    if not isinstance(model, str) or "/" in model or Path(model).expanduser().is_dir():
+        return model
+    # A few early models, such as "bert-base-uncased", go by a bare name on the Hub itself.
+    for name in (f"{owner}/{model}", model):
+        try:
+            model_folder(name, SETTINGS, revision)
+        except OSError as error:
+            cause = error
+        else:
+            return name
+    raise FileNotFoundError(
+        f"There is no folder {model!r}, and neither that name nor '{owner}/{model}' could be "
+        "fetched from the Hugging Face Hub."
+    ) from cause
 
 
 def torch_patterns(model: StrPath, revision: str | None) -> tuple[str, ...]:
     """Return the patterns of a PyTorch model's files, with safetensors weights if it has them."""
-    patterns = (*SETTINGS, "*.safetensors")
-    has_safetensors = any(model_folder(model, patterns, revision).glob("*.safetensors"))
-    return patterns if has_safetensors else (*SETTINGS, "*pytorch_model*.bin")
+    # Asked for alone, so that a failed download is not mistaken for a cache that will do.
+    model_folder(model, ("*.safetensors",), revision)
+    folder = model_folder(model, SETTINGS, revision)
+    # Each step of a model has a folder, and one format or the other.
+    steps = sorted({settings.parent for settings in folder.rglob("*.json")})
+    older_weights = [
+        (step.relative_to(folder) / "pytorch_model*.bin").as_posix()
+        for step in steps
+        if not any(step.glob("*.safetensors"))
+    ]
+    return (*SETTINGS, "*.safetensors", *older_weights)
 
 
 @functools.lru_cache(maxsize=256)
@@ -78,6 +105,7 @@ def fingerprint(*records: Record) -> str:
 
 
 def _unpack(record: Record) -> Path:
+    """Write an embedded model's files to the cache folder, once."""
     folder = cache_home() / "models" / fingerprint(record)
     for name, content in record["contents"].items():
         if not (folder / name).exists():
