@@ -166,6 +166,10 @@ def test_onnx_follows_saved_prompts_width_and_length(reference, tmp_path):
     encoder = PretrainedEncoder(tmp_path, long_texts="truncate").fit(["a"])
     assert (encoder.backend_, encoder.n_features_out_) == ("onnx", 64)
     assert_agrees(encoder, type(reference)(str(tmp_path), device="cpu"), SAMPLE)
+    # A version 1 file ignored truncate_dim, and what follows it in a pipeline needs that width.
+    old = PretrainedEncoder.__new__(PretrainedEncoder)
+    old.__setstate__(encoder.__getstate__() | {"_format_version": 1, "n_features_out_": 384})
+    assert_same_vectors(old.transform(TEXTS[:3]), reference.encode(TEXTS[:3]))
 
 
 @pytest.mark.parametrize(

@@ -179,7 +179,7 @@ def test_model2vec_folder_gives_model2vec_vectors(tmp_path, rng):
         rng.normal(size=(50, 8)).astype(np.float32), tokenizer, normalize=False
     )
     model.save_pretrained(tmp_path)
-    ours = SIFTransformer(tmp_path, n_components=0).fit_transform(texts)
+    ours = SIFTransformer(tmp_path, n_components=0, normalize=False).fit_transform(texts)
     np.testing.assert_allclose(ours, model.encode(texts), atol=1e-5)
 
 

@@ -16,7 +16,7 @@ from sklearn_sts._core.devices import usable_device
 from sklearn_sts._core.model_settings import model_settings
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.progress import progress_bar
-from sklearn_sts._core.validation import Texts, check_choice, check_flat_texts
+from sklearn_sts._core.validation import check_choice, check_flat_texts
 from sklearn_sts._encoders.base import Encoder
 from sklearn_sts._hub import backends
 from sklearn_sts._hub.backends import Floats, Progress, Task, TokenLimit
@@ -153,7 +153,7 @@ class PretrainedEncoder(Encoder):
             Vectors to compare with those of `encode_document`.
         """
         self._check_fitted("n_features_out_")
-        return self._encode(check_flat_texts(texts, "texts"), "query")
+        return self._encode_as("query", check_flat_texts(texts, "texts"))
 
     def encode_document(self, texts: Any) -> Floats:
         """Encode texts to be searched, with the model's "document" prompt and route if it has them.
@@ -169,9 +169,14 @@ class PretrainedEncoder(Encoder):
             Vectors to compare with those of `encode_query`.
         """
         self._check_fitted("n_features_out_")
-        return self._encode(check_flat_texts(texts, "texts"), "document")
+        return self._encode_as("document", check_flat_texts(texts, "texts"))
 
-    def _fit(self, texts: Texts, y: Any) -> None:
+    def encode_texts(self, texts: list[str]) -> Floats:
+        """Compute the vectors for `transform`, with the model's default prompt and route."""
+        return self._encode_as(None, texts)
+
+    def fit_texts(self, texts: list[str], y: Any) -> None:
+        """Fetch the model for `fit`, and choose what runs it. Nothing is learned from the texts."""
         check_choice(self.precision, "precision", _ONNX_FILES)
         check_choice(self.long_texts, "long_texts", ["average", "truncate", "error"])
         model = full_name(self.model, "sentence-transformers", self.revision)
@@ -242,7 +247,7 @@ class PretrainedEncoder(Encoder):
         prompts = model_prompts(self._folders[0])
         return {None: self.prompt_, "query": prompts["query"], "document": prompts["document"]}
 
-    def _encode(self, texts: list[str], task: Task = None) -> Floats:
+    def _encode_as(self, task: Task, texts: list[str]) -> Floats:
         unique, inverse = distinct(texts)
         out = np.empty((len(unique), self.n_features_out_), dtype=np.float32)
         # Blocks of similar length fill their batches better.

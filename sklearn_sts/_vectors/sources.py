@@ -16,7 +16,6 @@ from sklearn_sts._core.paths import BUNDLED, FileVersion, StrPath
 from sklearn_sts._core.tensor_files import convert_once, is_tensor_file, read_tensors
 from sklearn_sts._vectors.arrays import VectorArrays, make_table
 from sklearn_sts._vectors.file_formats import read_vector_file
-from sklearn_sts._vectors.lookup import scheme_of
 
 BUILTIN = BUNDLED / "vectors.safetensors"
 
@@ -123,7 +122,7 @@ def _read_model2vec(path: Path) -> VectorArrays:
     tokenizer = Tokenizer.from_file(str(path.with_name("tokenizer.json")))
     words = [tokenizer.id_to_token(row) or "" for row in range(tokenizer.get_vocab_size())]
     # These rows are already weighted; zero counts stop SIF from weighting them twice.
-    return make_table(words, matrix, np.zeros(len(words)), scheme_of(tokenizer.to_str()))
+    return make_table(words, matrix, np.zeros(len(words)), scheme=tokenizer.to_str())
 
 
 def from_gensim(keyed_vectors: Any) -> VectorArrays:
