@@ -1,7 +1,6 @@
 """Two ways to run a sentence-transformers model: ONNX Runtime and PyTorch."""
 
 import functools
-import math
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -232,7 +231,7 @@ class TorchBackend:
             tokenizer = getattr(tokenizer, "backend_tokenizer", None)
             task_limit = getattr(module, f"{task}_length", None)
             max_tokens = task_limit or getattr(module, "max_seq_length", None)
-        if (max_tokens or math.inf) >= _NO_REAL_LIMIT:
+        if not max_tokens or max_tokens >= _NO_REAL_LIMIT:
             return None
         counter = None if tokenizer is None else _counting_tokenizer(tokenizer.to_str())
         return TokenLimit(int(max_tokens), counter)
