@@ -15,6 +15,7 @@ nav:
   - plots.md
   - saving.md
   - scaling.md
+  - extending.md
   - results.md
   - model-card.md
   - limits.md
