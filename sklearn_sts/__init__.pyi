@@ -20,6 +20,7 @@ from ._features.pos_counts import MinMaxRatio as MinMaxRatio
 from ._features.pos_counts import POSDifference as POSDifference
 from ._features.sense_alignment import ResnikSimilarity as ResnikSimilarity
 from ._features.sense_alignment import WordAlignment as WordAlignment
+from ._features.spelling import SpellingOverlap as SpellingOverlap
 from ._features.vector_alignment import VectorAlignment as VectorAlignment
 from ._predictors.cnn import CNNRegressor as CNNRegressor
 from ._predictors.nystroem import NystroemClassifier as NystroemClassifier

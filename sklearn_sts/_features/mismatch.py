@@ -9,8 +9,9 @@ from sklearn_sts._analysis.traits import CONTENT, NEGATION, PUNCTUATION_MARK, Tr
 from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._features.base import Columns
+from sklearn_sts._features.pair_tables import cleared_table, room_for_tables
 from sklearn_sts._features.word_feature import WordFeature, side_names, store_sides
-from sklearn_sts._text.hashing import Hashes, combine, empty_table, find, find_or_add
+from sklearn_sts._text.hashing import Hashes, combine, find, find_or_add
 from sklearn_sts._wordnet.database import Lists
 from sklearn_sts._wordnet.morphology import N_POS
 
@@ -28,13 +29,7 @@ def _missing_ngrams(
     bags: Bags, traits: Traits, text: int, other: int, size: int, room: Hashes
 ) -> float:
     """Return the share of a text's runs of `size` lemmas that the other text lacks."""
-    # Only as much of the room is cleared as keeps the table under half full.
-    n_slots = 2
-    while n_slots <= 2 * (bags.sequence_offsets[other + 1] - bags.sequence_offsets[other]):
-        n_slots *= 2
-    table = room[:n_slots]
-    for slot in range(n_slots):
-        table[slot] = 0
+    table = cleared_table(room, bags.sequence_offsets[other + 1] - bags.sequence_offsets[other])
     n_missing = n_runs = 0
     for source in (other, text):
         older = previous = np.uint64(0)
@@ -116,13 +111,12 @@ def _has_antonyms(bags: Bags, traits: Traits, antonyms: Lists, pair: int, partne
 
 
 @kernel
-def _mismatches(
-    bags: Bags, traits: Traits, antonyms: Lists, room: Hashes, directional: bool
-) -> Columns:
+def _mismatches(bags: Bags, traits: Traits, antonyms: Lists, directional: bool) -> Columns:
     n_pairs = (len(bags.offsets) - 1) // 2
     out = np.zeros((n_pairs, _N_SYMMETRIC + 2 * _N_BY_SIDE))
     partners = np.full(len(bags.words), -1)
     sides = np.zeros((2, _N_BY_SIDE))
+    room = room_for_tables(len(bags.sequence))
     for pair in range(n_pairs):
         n_numbers = n_words = n_steps = n_steps_back = 0
         for side in range(2):
@@ -205,5 +199,4 @@ class LexicalMismatch(WordFeature):
 
     def _measure(self, analysis: Analysis) -> Columns:
         bags, antonyms = analysis.bags, analysis.wordnet.dictionary.antonyms
-        room = empty_table(2 * len(bags.sequence) + 1)
-        return _mismatches(bags, analysis.traits, antonyms, room, bool(self.directional))
+        return _mismatches(bags, analysis.traits, antonyms, bool(self.directional))

@@ -1,0 +1,30 @@
+"""Hash tables that last for one pair, all cut from one array so that no pair allocates."""
+
+import numpy as np
+
+from sklearn_sts._core.jit import subroutine
+from sklearn_sts._text.hashing import Hashes
+
+
+@subroutine
+def _n_slots(n_keys: int) -> int:
+    """Return the power of two that leaves a table under half full."""
+    n_slots = 2
+    while n_slots <= 2 * n_keys:
+        n_slots *= 2
+    return n_slots
+
+
+@subroutine
+def room_for_tables(n_keys: int) -> Hashes:
+    """Reserve room for any table of up to `n_keys`; memory that no table uses is never touched."""
+    return np.empty(_n_slots(n_keys), dtype=np.uint64)
+
+
+@subroutine
+def cleared_table(room: Hashes, n_keys: int) -> Hashes:
+    """Return an empty table for `n_keys`, in place of the last one."""
+    table = room[: _n_slots(n_keys)]
+    for slot in range(len(table)):
+        table[slot] = 0
+    return table

@@ -1,0 +1,280 @@
+"""Shared spelling: character n-grams, near-identical words and codes."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import Tags
+
+from sklearn_sts._core.jit import kernel, subroutine
+from sklearn_sts._core.threads import text_chunks
+from sklearn_sts._features.base import Columns, PairFeature
+from sklearn_sts._features.pair_tables import cleared_table, room_for_tables
+from sklearn_sts._features.word_feature import side_names, store_sides
+from sklearn_sts._text.folding import POINT_MASK, SYMBOL, Codes
+from sklearn_sts._text.hashing import SEED, Hashes, extend_over, scramble
+from sklearn_sts._text.ngrams import GAP, Ngrams, Spellings, hash_ngrams, is_digit, spell
+
+_SYMMETRIC = ["ngram_cosine", "plain_ngram_cosine", "shared_code", "code_conflict"]
+_NGRAM_COSINE, _PLAIN_NGRAM_COSINE, _SHARED_CODE, _CODE_CONFLICT = range(len(_SYMMETRIC))
+_BY_SIDE = ["ngrams_found", "words_found", "missing_codes"]
+_NGRAMS_FOUND, _WORDS_FOUND, _MISSING_CODES = range(len(_BY_SIDE))
+_N_SYMMETRIC, _N_BY_SIDE = len(_SYMMETRIC), len(_BY_SIDE)
+
+# Several slots for each n-gram of a large corpus in one language, in half a megabyte.
+_SLOT_BITS = 19
+_SLOT_SHIFT = np.uint64(64 - _SLOT_BITS)
+# Weights are bytes. At this scale they hold the inverse frequencies of a billion texts.
+_STEPS_PER_NAT = 10
+# In a shorter word, one letter makes another word too often. A longer run of letters is a phrase
+# in a script without spaces, and dropping each in turn would take quadratic time.
+_MIN_FUZZY_LENGTH, _MAX_FUZZY_LENGTH = 5, 30
+# Codes are written in digits and in Latin, Greek or Cyrillic letters, which come before this. Any
+# other letter ends a code, as it must where a script has no spaces.
+_END_OF_CODE_LETTERS = 0x530
+# A shared code as long as a year is half-way evidence; a part number is more.
+_TYPICAL_CODE_LENGTH = 4
+
+# The two low bits of a table's entry tell which of the pair's texts have the key.
+_SIDE_BITS = np.uint64(2)
+_SIDE_MASK = np.uint64(3)
+
+Weights = NDArray[np.uint8]
+
+
+@subroutine
+def _mark(table: Hashes, key: np.uint64, side: int) -> tuple[bool, bool]:
+    """Note that a text has a well-mixed key; tell if it had it before, and if the other has."""
+    key, mask = key >> _SIDE_BITS, np.uint64(len(table) - 1)
+    slot = key & mask
+    while table[slot] and table[slot] >> _SIDE_BITS != key:
+        slot = (slot + np.uint64(1)) & mask
+    sides, own = table[slot] & _SIDE_MASK, np.uint64(1 << side)
+    table[slot] |= key << _SIDE_BITS | own
+    return sides & own != 0, sides & ~own != 0
+
+
+@subroutine
+def _mark_ngrams(
+    ngrams: Ngrams, weights: Weights, text: int, table: Hashes
+) -> tuple[int, float, int, float]:
+    """Mark a text's distinct n-grams; count and weigh them all, then those that the other has."""
+    count = squares = n_shared = shared_squares = 0
+    for place in range(ngrams.offsets[text], ngrams.offsets[text + 1]):
+        key = ngrams.hashes[place]
+        is_repeat, is_shared = _mark(table, key, text % 2)
+        if not is_repeat:
+            square = int(weights[key >> _SLOT_SHIFT]) ** 2
+            count += 1
+            squares += square
+            n_shared += is_shared
+            shared_squares += is_shared * square
+    return count, float(squares), n_shared, float(shared_squares)
+
+
+@subroutine
+def _compare_ngrams(
+    ngrams: Ngrams, weights: Weights, pair: int, room: Hashes, out: Columns, sides: Columns
+) -> None:
+    table = cleared_table(room, ngrams.offsets[2 * pair + 2] - ngrams.offsets[2 * pair])
+    n_first, first_squares, _, _ = _mark_ngrams(ngrams, weights, 2 * pair, table)
+    n_second, second_squares, n_shared, shared_squares = _mark_ngrams(
+        ngrams, weights, 2 * pair + 1, table
+    )
+    out[pair, _NGRAM_COSINE] = min(
+        shared_squares / np.sqrt(max(first_squares * second_squares, 1)), 1
+    )
+    out[pair, _PLAIN_NGRAM_COSINE] = n_shared / np.sqrt(max(n_first * n_second, 1))
+    sides[0, _NGRAMS_FOUND] = n_shared / max(n_first, 1)
+    sides[1, _NGRAMS_FOUND] = n_shared / max(n_second, 1)
+
+
+@subroutine
+def _mark_word(codes: Codes, start: int, end: int, side: int, table: Hashes) -> bool:
+    """Mark a word, whole and without each letter in turn; tell if the other text has any form."""
+    is_found = _mark(table, scramble(extend_over(SEED, codes, start, end)), side)[1]
+    is_fuzzy = _MIN_FUZZY_LENGTH <= end - start <= _MAX_FUZZY_LENGTH
+    for position in range(start, end):
+        is_fuzzy &= not is_digit(codes[position])
+    if is_fuzzy:
+        for dropped in range(start, end):
+            state = extend_over(extend_over(SEED, codes, start, dropped), codes, dropped + 1, end)
+            is_found |= _mark(table, scramble(state), side)[1]
+    return is_found
+
+
+@subroutine
+def _mark_words(spellings: Spellings, text: int, table: Hashes) -> float:
+    """Mark a text's words; return the share, by length, that match the other text's marks."""
+    codes, start = spellings.codes, spellings.offsets[text]
+    n_found = n_letters = 0
+    while start < spellings.offsets[text + 1]:
+        end = start + 1
+        if codes[start] != GAP:
+            while codes[start] < SYMBOL and codes[end] < SYMBOL:
+                end += 1
+            n_found += (end - start) * _mark_word(codes, start, end, text % 2, table)
+            n_letters += end - start
+        start = end
+    return n_found / max(n_letters, 1)
+
+
+@subroutine
+def _can_be_in_code(code: int) -> bool:
+    return is_digit(code) or (code < SYMBOL and code & POINT_MASK < _END_OF_CODE_LETTERS)
+
+
+@subroutine
+def _mark_codes(spellings: Spellings, text: int, table: Hashes) -> tuple[float, int]:
+    """Mark a text's codes; return the share that the other lacks, and the longest that it has."""
+    codes, start = spellings.codes, spellings.offsets[text]
+    n_codes = n_missing = longest = 0
+    while start < spellings.offsets[text + 1]:
+        end, has_digit = start, False
+        while _can_be_in_code(codes[end]):
+            has_digit |= is_digit(codes[end])
+            end += 1
+        if has_digit:
+            n_codes += 1
+            if _mark(table, scramble(extend_over(SEED, codes, start, end)), text % 2)[1]:
+                longest = max(longest, end - start)
+            else:
+                n_missing += 1
+        start = end + 1
+    return n_missing / max(n_codes, 1), longest
+
+
+@kernel
+def _compare(spellings: Spellings, ngrams: Ngrams, weights: Weights, directional: bool) -> Columns:
+    n_pairs = (len(spellings.offsets) - 1) // 2
+    out = np.zeros((n_pairs, _N_SYMMETRIC + 2 * _N_BY_SIDE))
+    sides = np.zeros((2, _N_BY_SIDE))
+    room = room_for_tables(max(len(ngrams.hashes), len(spellings.codes)))
+    for pair in range(n_pairs):
+        _compare_ngrams(ngrams, weights, pair, room, out, sides)
+        # A word has at most one form for each of its letters, and one for the gap after it.
+        n_characters = spellings.offsets[2 * pair + 2] - spellings.offsets[2 * pair]
+        # The first text is read again once the second has left its marks.
+        table = cleared_table(room, n_characters)
+        for side in (0, 1, 0):
+            sides[side, _WORDS_FOUND] = _mark_words(spellings, 2 * pair + side, table)
+        table, longest = cleared_table(room, n_characters), 0
+        for side in (0, 1, 0):
+            sides[side, _MISSING_CODES], longest = _mark_codes(spellings, 2 * pair + side, table)
+        out[pair, _SHARED_CODE] = longest / (longest + _TYPICAL_CODE_LENGTH)
+        out[pair, _CODE_CONFLICT] = sides[0, _MISSING_CODES] * sides[1, _MISSING_CODES] > 0
+        store_sides(sides, directional, out, pair, _N_SYMMETRIC)
+    return out
+
+
+@kernel
+def _count_texts(
+    ngrams: Ngrams, first_text: int, counts: NDArray[np.int64], last_seen: NDArray[np.int64]
+) -> None:
+    """Add, for each slot, the number of texts that have an n-gram in it."""
+    for text in range(len(ngrams.offsets) - 1):
+        for place in range(ngrams.offsets[text], ngrams.offsets[text + 1]):
+            slot = ngrams.hashes[place] >> _SLOT_SHIFT
+            counts[slot] += last_seen[slot] != first_text + text
+            last_seen[slot] = first_text + text
+
+
+class SpellingOverlap(PairFeature):
+    """Shared character n-grams, near-identical words and codes, in any script, each from 0 to 1.
+
+    It suits names, product titles, misspelt text and languages that the word vectors lack. Letter
+    case does not count, nor does a hyphen or apostrophe inside a word. Time grows in proportion
+    to the text.
+
+    - ``ngram_cosine``: between the texts' sets of 2- to 4-character n-grams, each weighted by
+      how rare it was in `fit`. It is the better cosine on text like the training text.
+    - ``plain_ngram_cosine``: the same without weights, which holds up better on other text.
+    - ``shared_code``: ``n / (n + 4)``, for the length of the longest code that both texts have.
+      A code is a word with a digit in it, such as "SF16N4" or "2007".
+    - ``code_conflict``: 1 if each text has a code that the other lacks.
+
+    The others are shares of one text, and come as ``_min`` and ``_max`` over the two:
+
+    - ``ngrams_found``: its n-grams that the other text has.
+    - ``words_found``: its words, by length, that the other text has. Words of five letters or
+      more also match if one letter is added, dropped, changed or moved.
+    - ``missing_codes``: its codes that the other text lacks.
+
+    Parameters
+    ----------
+    directional : bool, default=False
+        Give ``_first`` and ``_second`` in place of ``_min`` and ``_max``.
+
+    Attributes
+    ----------
+    weights_ : ndarray of uint8, of shape (524288,)
+        The inverse document frequency of n-grams, by hash, in tenths.
+    n_features_in_ : int
+        Always 2, the texts of a pair.
+    feature_names_in_ : ndarray of shape (2,)
+        The column names, if `fit` was given a frame.
+
+    See Also
+    --------
+    UnigramOverlap : Shared English lemmas and synonyms.
+    LexicalMismatch : Differences in numbers, negation and word order.
+
+    Examples
+    --------
+    >>> from sklearn_sts import SpellingOverlap
+    >>> spelling = SpellingOverlap().set_output(transform="pandas")
+    >>> row = spelling.fit_transform([("Wireless router SF-16N4", "sf16n4 wirless router")]).iloc[0]
+    >>> row[["words_found_min", "shared_code", "code_conflict"]].tolist()
+    [1.0, 0.6, 0.0]
+    """
+
+    def __init__(self, *, directional: bool = False) -> None:
+        self.directional = directional
+
+    @property
+    def thread_safe(self) -> bool:
+        return True
+
+    def column_names(self) -> list[str]:
+        """Return the name of each output column."""
+        return _SYMMETRIC + side_names(_BY_SIDE, self.directional)
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn how rare each n-gram is.
+
+        Parameters
+        ----------
+        X : list, array or frame of str, of shape (n, 2)
+            The pairs. Both of their texts count.
+        y : None, default=None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted feature.
+        """
+        texts = self._pairs_to_fit(X)
+        counts = np.zeros(1 << _SLOT_BITS, dtype=np.int64)
+        last_seen = np.full(1 << _SLOT_BITS, -1, dtype=np.int64)
+        for rows in text_chunks(texts):
+            _count_texts(hash_ngrams(spell(texts[rows])), rows.start, counts, last_seen)
+        # scikit-learn's smoothed inverse document frequency.
+        rarity = 1 + np.log((1 + len(texts)) / (1 + counts))
+        self.weights_ = np.rint(_STEPS_PER_NAT * rarity).astype(np.uint8)
+        return self
+
+    def measure(self, texts: list[str]) -> Columns:
+        """Return one row for each pair in a chunk of interleaved texts."""
+        self._check_fitted("weights_")
+        spellings = spell(texts)
+        ngrams = hash_ngrams(spellings)
+        return _compare(spellings, ngrams, self.weights_, bool(self.directional))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "weights_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = True
+        return tags
