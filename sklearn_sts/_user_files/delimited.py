@@ -35,7 +35,9 @@ def _quoted_rows(lines: Iterable[str], delimiter: str, is_padded: bool) -> Itera
     reader, number = _reader(to_parse, delimiter, is_padded), 1
     try:
         for cells in reader:
-            spelling = "".join(itertools.islice(to_keep, reader.line_num - number + 1))
+            spelling = next(to_keep)
+            if reader.line_num > number:  # A quoted cell holds line breaks.
+                spelling += "".join(itertools.islice(to_keep, reader.line_num - number))
             yield Row(number, cells, spelling.rstrip("\r\n"))
             number = reader.line_num + 1
     except csv.Error as error:

@@ -9,61 +9,57 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_sts._user_files.reader import Table
-from sklearn_sts._user_files.rows import Row, is_blank, is_missing, is_number
+from sklearn_sts._user_files.rows import Row, is_number
 
 _MAY_BE_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
 
 
-def _numbers(table: Table, cells: dict[int, Any]) -> dict[int, float]:
-    commas = {number: cell for number, cell in cells.items() if "," in str(cell)}
-    are_decimal = table.source.delimiter == ";" or not all(
-        map(_MAY_BE_THOUSANDS.fullmatch, commas.values())
-    )
-    if commas and not are_decimal:
-        number = min(commas)
+def _numbers(table: Table, first_rows: dict[str, int]) -> dict[str, float]:
+    commas = [text for text in first_rows if "," in text]
+    if commas and table.source.delimiter != ";" and all(map(_MAY_BE_THOUSANDS.fullmatch, commas)):
         raise table.error(
-            f"{table.where(number)} has {commas[number]!r}, where the comma may mark decimals or "
-            "thousands. Write the numbers with a decimal point."
+            f"{table.where(first_rows[commas[0]])} has {commas[0]!r}, where the comma may mark "
+            "decimals or thousands. Write the numbers with a decimal point."
         )
-    values = {
-        number: float(
-            cell.replace(",", ".").replace("\u2212", "-") if isinstance(cell, str) else cell
-        )
-        for number, cell in cells.items()
-    }
-    for number, value in values.items():
+    values = {text: float(text.replace(",", ".").replace("\u2212", "-")) for text in first_rows}
+    for text, value in values.items():
         if math.isinf(value):
-            raise table.error(f"{table.where(number)} has the score {value}.")
+            raise table.error(f"{table.where(first_rows[text])} has the score {value}.")
     return values
 
 
 def read_labels(table: Table, rows: Sequence[Row], place: int) -> NDArray[Any]:
     """Return floats with NaN for blanks or, for a column of words, strings with None."""
-    cells = {row.number: row.cells[place] for row in rows if not is_blank(row.cells[place])}
-    words = [
-        number for number, cell in cells.items() if not is_number(cell) or isinstance(cell, bool)
-    ]
+    cells = (row.cells[place] for row in rows)
+    texts = ["" if cell is None or cell != cell else str(cell).strip() for cell in cells]
+    # Labels repeat, so each distinct one is judged once.
+    first_rows: dict[str, int] = {}
+    for row, text in zip(rows, texts, strict=True):
+        first_rows.setdefault(text, row.number)
+    first_rows.pop("", None)
+    words = [text for text in first_rows if not is_number(text)]
     if not words:
-        values = _numbers(table, cells)
-        return np.array([values.get(row.number, np.nan) for row in rows])
-    if len(words) < len(cells):
+        values = _numbers(table, first_rows)
+        return np.array([values.get(text, np.nan) for text in texts])
+    if len(words) < len(first_rows):
         raise table.error(
-            f"{table.where(words[0])} has the label {cells[words[0]]!r:.40}, but other rows have "
-            "numbers. Use numbers throughout, and leave unlabelled rows blank."
+            f"{table.where(first_rows[words[0]])} has the label {words[0]!r:.40}, but other rows "
+            "have numbers. Use numbers throughout, and leave unlabelled rows blank."
         )
     first_spellings: dict[str, str] = {}
-    labels = {
-        number: first_spellings.setdefault(str(cell).strip().casefold(), str(cell).strip())
-        for number, cell in cells.items()
-    }
-    return np.array([labels.get(row.number) for row in rows], dtype=object)
+    labels = {word: first_spellings.setdefault(word.casefold(), word) for word in words}
+    return np.array([labels.get(text) for text in texts], dtype=object)
 
 
 def is_unlabelled(labels: NDArray[Any]) -> NDArray[np.bool_]:
     """Find the blanks in what `read_labels` returned."""
-    return np.array([is_missing(label) for label in labels.tolist()], dtype=bool)
+    if labels.dtype.kind == "f":
+        return np.asarray(np.isnan(labels))
+    return np.array([label is None for label in labels], dtype=bool)
 
 
 def lacks_text(pairs: NDArray[Any]) -> NDArray[np.bool_]:
     """Find the pairs with a blank side, which a row of totals has."""
-    return np.array([not (a.strip() and b.strip()) for a, b in pairs.tolist()], dtype=bool)
+    return np.array(
+        [not (a.strip() and b.strip()) for a, b in zip(*pairs.T, strict=True)], dtype=bool
+    )
