@@ -171,7 +171,8 @@ def _find_rows(
     ids = np.empty(len(codes), dtype=np.int32)
     offsets = np.empty(len(word_offsets), dtype=np.int64)
     states = np.empty(MAX_WORDPIECE_LENGTH, dtype=np.uint64)
-    size = np.int64(0)  # A literal 0 would compile each subroutine twice.
+    # A literal 0 would compile each subroutine twice.
+    size: int = np.int64(0)  # type: ignore[assignment]
     offsets[0] = 0
     for text in range(len(word_offsets) - 1):
         for word in range(word_offsets[text], word_offsets[text + 1]):
