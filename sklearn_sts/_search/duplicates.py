@@ -1,22 +1,46 @@
-"""From close vectors to groups of duplicates."""
+"""Grouping duplicates: by the strict rule, by cosine, or by a reranker's verdict.
 
-from collections.abc import Callable
+Every way lays the distinct texts in one list, the reference's first, and gives each a leader:
+the earlier representative that it repeats.
+"""
+
+import functools
+import importlib.util
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass
+from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils import check_scalar
 
-from sklearn_sts._core.threads import text_chunks
-from sklearn_sts._search.guards import agree, number_and_negation_keys
-from sklearn_sts._search.leaders import Leaders, Side
-from sklearn_sts._search.reranking import pair_scores
-from sklearn_sts._search.tiles import is_filled
-from sklearn_sts._text.folding import fold_strings
+from sklearn_sts._core.batching import spans
+from sklearn_sts._core.progress import progress_bar
+from sklearn_sts._core.validation import check_choice
+from sklearn_sts._search.corpus import Corpus
+from sklearn_sts._search.leaders import ROUNDING, exact_leaders, leaders_among
+from sklearn_sts._search.nearest import ApproximateIndex, Nearest, exact_nearest
+from sklearn_sts._search.reranking import accepted_scores, pair_scores
+from sklearn_sts._search.shared_text import shared_runs, without_runs
+from sklearn_sts._search.strict.matching import Matcher
+from sklearn_sts._search.strict.tokens import lower
+from sklearn_sts._search.tiles import is_filled, unit_vectors
 
-Rows: TypeAlias = NDArray[np.int64]
-FindLeaders: TypeAlias = Callable[[Side, Side | None, float], Leaders]
+# The leader and the score of each text that has one, by position in the list of distinct texts.
+Found: TypeAlias = dict[int, tuple[int, float]]
 
-_MAX_ROUNDS = 8
+# examples/choose_threshold.py prints the precision and recall around this cosine.
+_THRESHOLD_ALONE = 0.95
+# Nearly all paraphrases reach this cosine, so the verdict is left to the reranker.
+_THRESHOLD_FOR_RERANKER = 0.5
+_CANDIDATES_FOR_RERANKER = 10
+_ROWS_PER_RERANKING = 256
+# Past this number of comparisons, an exact pass takes minutes on two cores.
+_MAX_EXACT_COMPARISONS = 1e12
+# Duplicates lie much closer than the tenth-nearest text does, so few clusters need a visit.
+_N_PROBES, _N_APPROXIMATE_NEIGHBOURS = 4, 16
 
 
 class DuplicateGroup(NamedTuple):
@@ -27,111 +51,217 @@ class DuplicateGroup(NamedTuple):
     scores: list[float]
 
 
-class Rules(NamedTuple):
-    """What makes a pair duplicates."""
+@dataclass(frozen=True)
+class Settings:
+    """The options of `find_duplicates`, checked."""
 
-    threshold: float
-    strict: bool
+    threshold: float | None
+    strict: bool | None
     reranker: Any
-    min_score: float
+    min_score: float | None
+    algorithm: str
+    verbose: bool = True
 
-    def judge(self, pairs: list[tuple[str, str]], cosines: Any) -> tuple[NDArray[np.bool_], Any]:
-        """Return which close pairs pass, and their scores."""
-        passed = agree(pairs) if self.strict and pairs else np.ones(len(pairs), dtype=bool)
-        scores = self.scores(pairs, cosines)
-        return passed & (scores >= self.min_score), scores
+    def __post_init__(self) -> None:
+        check_choice(self.algorithm, "algorithm", ["auto", "exact", "approximate"])
+        if self.threshold is not None:
+            limits = {"min_val": 0, "max_val": 1, "include_boundaries": "right"}
+            check_scalar(self.threshold, "threshold (a cosine)", Real, **limits)
+        if self.reranker is None and self.min_score is not None:
+            raise ValueError("min_score applies to a reranker; for cosines, use threshold.")
 
-    def scores(self, pairs: list[tuple[str, str]], cosines: Any) -> Any:
-        return (
-            pair_scores(self.reranker, pairs)
-            if self.reranker is not None and pairs
-            else np.minimum(cosines, 1)
+
+def _copy_key(text: str) -> str:
+    words = unicodedata.normalize("NFC", text).split()
+    return " ".join([word if word.islower() else lower(word) for word in words])
+
+
+class _Job:
+    """The distinct texts of one call, and the ways to find their leaders.
+
+    With a reference, the first `n_reference` texts are its own, and only they can lead.
+    """
+
+    def __init__(self, corpus: Corpus, others: list[str] | None, settings: Settings) -> None:
+        self.corpus, self.settings = corpus, settings
+        self.all_texts = corpus.texts + (others or [])
+        first_rows: dict[str, int] = {}
+        # The first row with each row's text, but for case and spacing; -1 for a blank.
+        self.originals = [
+            first_rows.setdefault(key, row) if key else -1
+            for row, key in enumerate(map(_copy_key, self.all_texts))
+        ]
+        self.rows = list(first_rows.values())
+        self.texts = [self.all_texts[row] for row in self.rows]
+        self.is_within = others is None
+        self.n_reference = 0 if others is None else sum(r < len(corpus.texts) for r in self.rows)
+        self.queries = range(self.n_reference, len(self.texts))
+
+    def find(self) -> Found:
+        if not self.queries or not (self.is_within or self.n_reference):
+            return {}
+        strict, reranker = self.settings.strict, self.settings.reranker
+        if strict or (strict is None and reranker is None):
+            return self._by_strict_rule()
+        return self._by_cosine() if reranker is None else self._by_reranker()
+
+    def _by_strict_rule(self) -> Found:
+        matcher = Matcher(self.texts, self.settings.verbose)
+        for row in range(self.n_reference):
+            matcher.add_representative(row)
+        can_refuse = self.settings.threshold is not None or self.settings.reranker is not None
+        pairs: list[tuple[int, int]] = []
+        # "carx" may lead "card" or "cart", but not both: a group reads a misspelling in one way.
+        read_as: dict[int, dict[str, str]] = defaultdict(dict)
+        for row in progress_bar("Comparing", self.queries, show=self.settings.verbose):
+            for leader, corrected in matcher.matches(row):
+                settled = read_as[leader]
+                if any(settled.get(token, word) != word for token, word in corrected.items()):
+                    continue
+                if can_refuse and self._strict_scores([(leader, row)])[0] == -np.inf:
+                    continue
+                if self.is_within:
+                    settled.update(corrected)
+                pairs.append((leader, row))
+                break
+            else:
+                if self.is_within:
+                    matcher.add_representative(row)
+        scores = self._strict_scores(pairs) if pairs else []
+        return {row: (leader, score) for (leader, row), score in zip(pairs, scores, strict=True)}
+
+    def _strict_scores(self, pairs: list[tuple[int, int]]) -> list[float]:
+        """Score pairs that the rule accepts; minus infinity if `threshold` or `reranker` do not."""
+        settings = self.settings
+        texts = [(self.texts[leader], self.texts[row]) for leader, row in pairs]
+        vectors = unit_vectors(self.corpus.encoder, [text for pair in texts for text in pair])
+        cosines = np.minimum((vectors[::2] * vectors[1::2]).sum(axis=1), 1)
+        scores = cosines
+        if settings.reranker is not None:
+            scores = accepted_scores(settings.reranker, texts, settings.min_score)
+        if settings.threshold is not None:
+            scores = np.where(cosines >= settings.threshold - ROUNDING, scores, -np.inf)
+        return list(scores.tolist())
+
+    @functools.cached_property
+    def _own_texts(self) -> list[str]:
+        """The texts without what most rows of either collection share."""
+        sides = self.texts[: self.n_reference], self.texts[self.n_reference :]
+        runs = shared_runs(sides[0]) | shared_runs(sides[1])
+        return [without_runs(text, runs) for text in self.texts] if runs else self.texts
+
+    def _vectors(self) -> tuple[Any, Any]:
+        """Return the unit vectors of the queries, and of the reference if there is one."""
+        encode = functools.partial(unit_vectors, self.corpus.encoder)
+        n_in_corpus = self.n_reference or len(self.texts)
+        if self.corpus.vectors is not None and self._own_texts is self.texts:
+            of_corpus = self.corpus.vectors[self.rows[:n_in_corpus]]
+        else:
+            of_corpus = encode(self._own_texts[:n_in_corpus])
+        if self.is_within:
+            return of_corpus, None
+        return encode(self._own_texts[n_in_corpus:]), of_corpus
+
+    def _approximate_nearest(self, queries: Any, base: Any) -> Nearest | None:
+        """Return each query's neighbours by the approximate index, if that is to be used."""
+        base, algorithm = queries if base is None else base, self.settings.algorithm
+        if algorithm == "approximate" and sparse.issparse(base):
+            raise ValueError("algorithm='approximate' needs an encoder with dense output.")
+        is_large = queries.shape[0] * base.shape[0] > _MAX_EXACT_COMPARISONS
+        pays = is_large and not sparse.issparse(base) and importlib.util.find_spec("faiss")
+        if algorithm == "exact" or (algorithm == "auto" and not pays):
+            return None
+        rows, cosines = ApproximateIndex(base, is_filled(base)).nearest(
+            queries, _N_APPROXIMATE_NEIGHBOURS, _N_PROBES, self.settings.verbose
         )
+        if self.is_within:
+            rows[rows >= np.arange(len(rows))[:, None]] = -1
+        return rows, cosines
+
+    def _by_cosine(self) -> Found:
+        threshold = self.settings.threshold or _THRESHOLD_ALONE
+        queries, base = self._vectors()
+        if nearest := self._approximate_nearest(queries, base):
+            leaders, cosines = leaders_among(nearest, threshold, self.is_within)
+        else:
+            leaders, cosines = exact_leaders(queries, base, threshold, self.settings.verbose)
+        return {
+            row: (leader, min(cosine, 1.0))
+            for row, leader, cosine in zip(
+                self.queries, leaders.tolist(), cosines.tolist(), strict=True
+            )
+            if leader >= 0
+        }
+
+    def _candidates(self) -> dict[int, list[int]]:
+        """Return the nearest earlier texts of each query."""
+        queries, base = self._vectors()
+        searched = queries if base is None else base
+        rows, cosines = self._approximate_nearest(queries, base) or exact_nearest(
+            queries,
+            searched,
+            is_filled(searched),
+            _CANDIDATES_FOR_RERANKER,
+            self.settings.verbose,
+            earlier_only=self.is_within,
+        )
+        rows[cosines < (self.settings.threshold or _THRESHOLD_FOR_RERANKER) - ROUNDING] = -1
+        return {
+            query: [row for row in near if row >= 0]
+            for query, near in zip(self.queries, rows.tolist(), strict=True)
+        }
+
+    def _by_reranker(self) -> Found:
+        settings, texts, candidates = self.settings, self._own_texts, self._candidates()
+        found: Found = {}
+        scores: dict[tuple[int, int], float] = {}
+
+        def leaders_near(row: int) -> list[int]:
+            # A neighbour that is itself a duplicate stands for its representative.
+            return sorted({found[near][0] if near in found else near for near in candidates[row]})
+
+        def judge(rows: range) -> None:
+            new = [(at, row) for row in rows for at in leaders_near(row) if (at, row) not in scores]
+            pairs = [(texts[leader], texts[row]) for leader, row in new]
+            verdicts = accepted_scores(settings.reranker, pairs, settings.min_score)
+            scores.update(zip(new, verdicts.tolist(), strict=True))
+
+        blocks = spans(self.queries.start, self.queries.stop, _ROWS_PER_RERANKING)
+        for block in progress_bar("Judging", blocks, show=settings.verbose):
+            scores.clear()
+            judge(range(block.start, block.stop))  # One large call scores nearly all it will need.
+            for row in range(block.start, block.stop):
+                judge(range(row, row + 1))
+                verdicts = {leader: scores[leader, row] for leader in leaders_near(row)}
+                best = max(verdicts, key=verdicts.__getitem__, default=None)
+                if best is not None and verdicts[best] > -np.inf:
+                    found[row] = best, verdicts[best]
+        return found
 
 
-class Collection(NamedTuple):
-    """Texts and their unit vectors."""
-
-    texts: list[str]
-    vectors: Any
-
-    def folded(self) -> list[str]:
-        return [text for rows in text_chunks(self.texts) for text in fold_strings(self.texts[rows])]
-
-    def side(self, takes_part: NDArray[np.bool_], rules: Rules) -> Side:
-        keys = number_and_negation_keys(self.texts) if rules.strict else np.uint64(1)
-        return Side(self.vectors, keys * (takes_part & is_filled(self.vectors)))
-
-    def pairs(self, rows: Rows, other: "Collection", other_rows: Rows) -> list[tuple[str, str]]:
-        return [
-            (self.texts[a], other.texts[b])
-            for a, b in zip(rows.tolist(), other_rows.tolist(), strict=True)
-        ]
-
-
-def _originals(corpus: Collection) -> tuple[Rows, dict[str, int]]:
-    """Return the first row with each row's text (itself, if blank), and that row by text."""
-    first_rows: dict[str, int] = {}
-    return np.array(
-        [
-            first_rows.setdefault(text, row) if text else row
-            for row, text in enumerate(corpus.folded())
-        ]
-    ), first_rows
-
-
-def _groups(leaders: Rows, scores: NDArray[np.float64]) -> list[DuplicateGroup]:
+def group_duplicates(
+    corpus: Corpus, others: list[str] | None, settings: Settings
+) -> list[DuplicateGroup]:
+    """Group the rows of `others`, or else the corpus's own, under the rows that they repeat."""
+    job = _Job(corpus, others, settings)
+    found = {job.rows[at]: (job.rows[leader], score) for at, (leader, score) in job.find().items()}
+    first_row = 0 if others is None else len(corpus.texts)
+    originals = dict(enumerate(job.originals[first_row:], first_row))
+    copies = {
+        row: original
+        for row, original in originals.items()
+        if original not in (-1, row) and original not in found and original < len(corpus.texts)
+    }
+    copied = sorted(set(copies.values()))
+    self_scores = dict.fromkeys(copied, 1.0)
+    if settings.reranker is not None:
+        pairs = [(corpus.texts[row], corpus.texts[row]) for row in copied]
+        self_scores = dict(zip(copied, pair_scores(settings.reranker, pairs).tolist(), strict=True))
     groups: dict[int, DuplicateGroup] = {}
-    rows = np.flatnonzero(leaders >= 0)
-    for row, leader, score in zip(
-        rows.tolist(), leaders[rows].tolist(), scores[rows].tolist(), strict=True
-    ):
-        group = groups.setdefault(leader, DuplicateGroup(leader, [], []))
-        group.duplicates.append(row)
-        group.scores.append(score)
+    for row, original in originals.items():
+        if row in copies or original in found:
+            leader, score = found.get(original) or (original, self_scores[original])
+            group = groups.setdefault(leader, DuplicateGroup(leader, [], []))
+            group.duplicates.append(row - first_row)
+            group.scores.append(score)
     return sorted(groups.values())
-
-
-def duplicates_within(
-    corpus: Collection, rules: Rules, find_leaders: FindLeaders
-) -> list[DuplicateGroup]:
-    """Group a collection's rows under the first of each kind."""
-    originals, rows = _originals(corpus)[0], np.arange(len(corpus.texts))
-    copies = rows[originals != rows]
-    leaders, scores = np.full(len(rows), -1), np.ones(len(rows))
-    side = everything = corpus.side(originals == rows, rules)
-    for _ in range(_MAX_ROUNDS):
-        found = find_leaders(side, None, rules.threshold)
-        matched = found.rows >= 0
-        rows, partners = rows[matched], rows[found.rows[matched]]
-        passed, scores[rows] = rules.judge(
-            corpus.pairs(partners, corpus, rows), found.cosines[matched]
-        )
-        leaders[rows[passed]] = partners[passed]
-        # Rows that were turned away may still be duplicates of each other.
-        if len(rows := rows[~passed]) < 2:
-            break
-        side = Side(everything.vectors[rows], everything.keys[rows])
-    leaders[copies], scores[copies] = leaders[originals[copies]], scores[originals[copies]]
-    of_leaders = copies[leaders[copies] < 0]
-    leaders[of_leaders] = originals[of_leaders]
-    scores[of_leaders] = rules.scores(corpus.pairs(leaders[of_leaders], corpus, of_leaders), 1.0)
-    return _groups(leaders, scores)
-
-
-def duplicates_across(
-    others: Collection, corpus: Collection, rules: Rules, find_leaders: FindLeaders
-) -> list[DuplicateGroup]:
-    """Group the rows of `others` under the rows of `corpus` that they repeat."""
-    originals, first_rows = _originals(corpus)
-    leaders = np.array([first_rows.get(text, -1) for text in others.folded()])
-    scores, copies = np.ones(len(leaders)), np.flatnonzero(leaders >= 0)
-    scores[copies] = rules.scores(corpus.pairs(leaders[copies], others, copies), 1.0)
-    base = corpus.side(originals == np.arange(len(originals)), rules)
-    found = find_leaders(others.side(leaders < 0, rules), base, rules.threshold)
-    rows = np.flatnonzero(found.rows >= 0)
-    passed, scores[rows] = rules.judge(
-        corpus.pairs(found.rows[rows], others, rows), found.cosines[rows]
-    )
-    leaders[rows[passed]] = found.rows[rows[passed]]
-    return _groups(leaders, scores)

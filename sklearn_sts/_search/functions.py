@@ -3,8 +3,9 @@
 from typing import Any
 
 from sklearn_sts._core.validation import check_flat_texts
-from sklearn_sts._search.duplicates import DuplicateGroup
-from sklearn_sts._search.index import DEFAULT_THRESHOLD, SimilarityIndex
+from sklearn_sts._search.corpus import Corpus, check_texts_or_missing, fitted_encoder
+from sklearn_sts._search.duplicates import DuplicateGroup, Settings, group_duplicates
+from sklearn_sts._search.index import SimilarityIndex
 
 
 def search(
@@ -18,21 +19,34 @@ def search(
 ) -> Any:
     """Find the texts of a corpus that are nearest to each query.
 
-    To query the same corpus again, use `SimilarityIndex`.
-
     Parameters
     ----------
-    queries, k, reranker
-        As in `SimilarityIndex.search`.
+    queries : str, or sequence of str
+        One query or several.
     corpus : sequence of str
         The texts to search.
-    encoder, algorithm
-        As in `SimilarityIndex`.
+    k : int, default=10
+        The most matches per query.
+    encoder : transformer or str, default=None
+        Any transformer of flat texts, dense or sparse, of which a clone is fitted on the corpus;
+        or the Hub name or folder of a model. None is ``SIFTransformer(n_components=0)``, whose
+        cosines do not depend on the corpus.
+    reranker : fitted pair model or callable, default=None
+        Scores (query, text) for the ``5 * k`` nearest texts, and orders them. A classifier gives
+        its probability of a match. A callable, such as `similarity`, takes two lists of texts.
+    algorithm : {"auto", "exact", "approximate"}, default="auto"
+        How near vectors are found. "approximate" uses faiss (extra ``scale``). "auto" does so only
+        if it is installed and an exact pass would take minutes.
 
     Returns
     -------
     list of Match, or one such list per query
-        Named tuples of `row` and `score`, best first.
+        Named tuples of `row` and `score`, best first. Without `reranker`, scores are cosines.
+
+    See Also
+    --------
+    SimilarityIndex : Encodes a corpus once, for many queries.
+    find_duplicates : Groups texts that say the same.
 
     Examples
     --------
@@ -53,8 +67,8 @@ def find_duplicates(
     texts: Any,
     reference: Any = None,
     *,
-    threshold: float = DEFAULT_THRESHOLD,
-    strict: bool = True,
+    threshold: float | None = None,
+    strict: bool | None = None,
     encoder: Any = None,
     reranker: Any = None,
     min_score: float | None = None,
@@ -62,33 +76,50 @@ def find_duplicates(
 ) -> list[DuplicateGroup]:
     """Find texts that say the same as an earlier text, or as one in another collection.
 
-    The defaults favour precision. Every duplicate is close to its own representative, so there
-    are no chains. Blank texts match nothing; texts that differ only in case or spacing always do.
+    By default, any difference that is not known to be harmless keeps two texts apart. For free
+    paraphrases, pass a `reranker` or ``strict=False``. Every duplicate matches its own
+    representative, so there are no chains.
 
     Parameters
     ----------
     texts : sequence of str
-        The collection.
+        The collection. Blank and missing texts match nothing.
     reference : sequence of str, default=None
         Look for each text here, and not among the other texts.
-    threshold : float, default=0.95
-        The least cosine, from 0 to 1. The default was chosen for the built-in vectors.
-    strict : bool, default=True
-        Keep apart texts that differ in a number, unit, date or negation, that hold antonyms, or
-        whose shared words come in another order.
-    encoder, algorithm
-        As in `SimilarityIndex`.
-    reranker : fitted pair model, default=None
-        Must also accept each pair, and supplies the scores. Lower `threshold` to give it more say.
+    threshold : float, default=None
+        The least cosine of a duplicate and its representative, above 0 and up to 1. None sets no
+        limit under the strict rule, and is 0.5 for a reranker's candidates and otherwise 0.95.
+    strict : bool, default=None
+        True merges two texts only if each difference is harmless: case, spacing, closing
+        punctuation, a contraction, the form of a number, a misspelling, a filler, a close synonym
+        or the order of whole sentences. False goes by cosine, leaving out text that most rows
+        share. None is True, unless there is a `reranker`.
+    encoder : transformer or str, default=None
+        Any transformer of flat texts, dense or sparse, of which a clone is fitted on the corpus;
+        or the Hub name or folder of a model. It gives the cosines, which the strict rule itself
+        does not use. None is ``SIFTransformer(n_components=0)``.
+    reranker : fitted pair model or callable, default=None
+        Decides which of each text's ten nearest earlier texts it repeats, and gives the scores.
+        A callable, such as `similarity`, takes two lists of texts. With ``strict=True``, it can
+        only turn down what the rule accepts.
     min_score : float, default=None
-        The least score that `reranker` accepts. None is a probability of 0.5 for a classifier's
-        second class, and 80% of a regressor's `score_range_`.
+        The least score that `reranker` accepts. None is a classifier's own `predict`, 4 for
+        `similarity`, and 80% of a regressor's `score_range_`.
+    algorithm : {"auto", "exact", "approximate"}, default="auto"
+        How near vectors are found. "approximate" uses faiss (extra ``scale``). "auto" does so only
+        if it is installed and an exact pass would take minutes.
 
     Returns
     -------
     list of DuplicateGroup
         Named tuples of `representative` (a position in `reference`, if given), `duplicates`
-        (positions in `texts`) and their `scores`. Deleting all `duplicates` leaves one of each.
+        (positions in `texts`) and their `scores`, which are cosines or the reranker's. Deleting
+        all `duplicates` leaves one of each.
+
+    See Also
+    --------
+    SimilarityIndex : Keeps a collection's vectors, for search and repeated calls.
+    ParaphraseClassifier : Learns a reranker from labelled pairs.
 
     Examples
     --------
@@ -96,13 +127,10 @@ def find_duplicates(
     >>> find_duplicates(["Take 5 mg daily.", "Take 50 mg daily.", "take 5 mg  daily."])
     [DuplicateGroup(representative=0, duplicates=[2], scores=[1.0])]
     """
-    texts = check_flat_texts(texts, "texts")
-    corpus = texts if reference is None else check_flat_texts(reference, "reference")
-    index = SimilarityIndex(encoder, algorithm=algorithm).fit(corpus or [""])
-    return index.find_duplicates(
-        None if reference is None else texts,
-        threshold=threshold,
-        strict=strict,
-        reranker=reranker,
-        min_score=min_score,
-    )
+    settings = Settings(threshold, strict, reranker, min_score, algorithm)
+    texts = check_texts_or_missing(texts, "texts")
+    known = texts if reference is None else check_texts_or_missing(reference, "reference")
+    if not any(map(str.strip, known)):
+        return []
+    corpus = Corpus(known, fitted_encoder(encoder, known))
+    return group_duplicates(corpus, None if reference is None else texts, settings)

@@ -2,7 +2,7 @@
 
 import functools
 import importlib.util
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,29 +11,21 @@ from scipy import sparse
 from sklearn.utils import check_scalar
 
 from sklearn_sts._core.estimator import Estimator
-from sklearn_sts._core.groups import fit_encoder
 from sklearn_sts._core.validation import check_choice, check_flat_texts, check_not_empty
-from sklearn_sts._encoders.sif import SIFTransformer
-from sklearn_sts._search.duplicates import (
-    Collection,
-    DuplicateGroup,
-    Rules,
-    duplicates_across,
-    duplicates_within,
+from sklearn_sts._search.corpus import (
+    Corpus,
+    check_texts_or_missing,
+    default_encoder,
+    fitted_encoder,
 )
-from sklearn_sts._search.leaders import Leaders, Side, exact_leaders, leaders_among
+from sklearn_sts._search.duplicates import DuplicateGroup, Settings, group_duplicates
 from sklearn_sts._search.nearest import ApproximateIndex, exact_nearest
-from sklearn_sts._search.reranking import least_score, pair_scores
+from sklearn_sts._search.reranking import pair_scores
 from sklearn_sts._search.tiles import is_filled, unit_vectors
 
-DEFAULT_THRESHOLD = 0.95
-
-# Past these numbers of comparisons, an exact pass takes minutes on two cores.
-_MAX_EXACT_FOR_SEARCH = 3e10
-_MAX_EXACT_FOR_DUPLICATES = 1e12
-# Duplicates lie much closer than the tenth-nearest text does, so fewer clusters need a visit.
-_PROBES_FOR_SEARCH, _PROBES_FOR_DUPLICATES = 64, 4
-_NEIGHBOURS_FOR_DUPLICATES = 16
+# Past this number of comparisons, an exact pass takes minutes on two cores.
+_MAX_EXACT_COMPARISONS = 3e10
+_N_PROBES = 64
 _CANDIDATES_PER_RESULT = 5
 
 
@@ -49,12 +41,13 @@ class SimilarityIndex(Estimator):
 
     Parameters
     ----------
-    encoder : transformer, default=None
-        Any transformer of flat texts, dense or sparse; a clone is fitted on the corpus. None is
-        ``SIFTransformer(n_components=0)``, whose cosines do not depend on the corpus.
+    encoder : transformer or str, default=None
+        Any transformer of flat texts, dense or sparse, of which a clone is fitted on the corpus;
+        or the Hub name or folder of a model. None is ``SIFTransformer(n_components=0)``, whose
+        cosines do not depend on the corpus.
     algorithm : {"auto", "exact", "approximate"}, default="auto"
-        "approximate" uses faiss (extra ``scale``). "auto" does so only if it is installed and
-        an exact pass would take minutes: past a million texts, for duplicates.
+        How near vectors are found. "approximate" uses faiss (extra ``scale``). "auto" does so only
+        if it is installed and an exact pass would take minutes.
     verbose : bool, default=True
         Show a progress bar on long work.
 
@@ -66,6 +59,11 @@ class SimilarityIndex(Estimator):
         Its vectors, of length 1; zero for a blank text.
     encoder_ : transformer
         The fitted encoder.
+
+    See Also
+    --------
+    search : Searches a corpus in one call.
+    find_duplicates : Groups duplicates in one call.
 
     Examples
     --------
@@ -85,15 +83,28 @@ class SimilarityIndex(Estimator):
         self.verbose = verbose
 
     def _defaults(self) -> dict[str, Any]:
-        return {"encoder": SIFTransformer(n_components=0)}
+        return {"encoder": default_encoder()}
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Encode a corpus of shape (n,)."""
+        """Encode a corpus.
+
+        Parameters
+        ----------
+        X : sequence of str of shape (n,)
+            The texts.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted index.
+        """
         check_choice(self.algorithm, "algorithm", ["auto", "exact", "approximate"])
         texts = list(check_flat_texts(X, "The corpus"))
         check_not_empty(len(texts))
         self._forget_fit()
-        self.texts_, self.encoder_ = texts, fit_encoder(self._sub_estimator("encoder"), texts)
+        self.texts_, self.encoder_ = texts, fitted_encoder(self.encoder, texts)
         self.vectors_ = unit_vectors(self.encoder_, texts)
         if self.algorithm == "approximate" and sparse.issparse(self.vectors_):
             raise ValueError("algorithm='approximate' needs an encoder with dense output.")
@@ -107,10 +118,10 @@ class SimilarityIndex(Estimator):
     def _approximate(self) -> ApproximateIndex:
         return ApproximateIndex(self.vectors_, self._usable)
 
-    def _is_exact(self, n_queries: int, limit: float) -> bool:
+    def _is_exact(self, n_queries: int) -> bool:
         if self.algorithm != "auto":
             return self.algorithm == "exact"
-        is_small = n_queries * len(self.texts_) <= limit
+        is_small = n_queries * len(self.texts_) <= _MAX_EXACT_COMPARISONS
         return is_small or sparse.issparse(self.vectors_) or not importlib.util.find_spec("faiss")
 
     def search(self, queries: Any, k: int = 10, *, reranker: Any = None) -> Any:
@@ -122,9 +133,10 @@ class SimilarityIndex(Estimator):
             One query or several.
         k : int, default=10
             The most matches per query.
-        reranker : fitted pair model, default=None
-            Scores (query, text) for the ``5 * k`` nearest texts, and orders them: by `predict`,
-            or by the probability of a classifier's second class.
+        reranker : fitted pair model or callable, default=None
+            Scores (query, text) for the ``5 * k`` nearest texts, and orders them. A classifier
+            gives its probability of a match. A callable, such as `similarity`, takes two lists of
+            texts.
 
         Returns
         -------
@@ -142,13 +154,13 @@ class SimilarityIndex(Estimator):
         n_candidates = min(
             len(self.texts_), int(k) * (1 if reranker is None else _CANDIDATES_PER_RESULT)
         )
-        if self._is_exact(len(texts), _MAX_EXACT_FOR_SEARCH):
+        if self._is_exact(len(texts)):
             rows, cosines = exact_nearest(
                 vectors, self.vectors_, self._usable, n_candidates, self.verbose
             )
         else:
             rows, cosines = self._approximate.nearest(
-                vectors, n_candidates, _PROBES_FOR_SEARCH, self.verbose
+                vectors, n_candidates, _N_PROBES, self.verbose
             )
         rows[~is_filled(vectors)] = -1
         scores = np.clip(cosines, -1, 1).astype(np.float64)
@@ -169,8 +181,8 @@ class SimilarityIndex(Estimator):
         self,
         texts: Any = None,
         *,
-        threshold: float = DEFAULT_THRESHOLD,
-        strict: bool = True,
+        threshold: float | None = None,
+        strict: bool | None = None,
         reranker: Any = None,
         min_score: float | None = None,
     ) -> list[DuplicateGroup]:
@@ -180,8 +192,22 @@ class SimilarityIndex(Estimator):
         ----------
         texts : sequence of str, default=None
             Texts to look for in the corpus. None looks within the corpus.
-        threshold, strict, reranker, min_score
-            As in `find_duplicates`.
+        threshold : float, default=None
+            The least cosine of a duplicate and its representative, above 0 and up to 1. None sets
+            no limit under the strict rule, and is 0.5 for a reranker's candidates and otherwise
+            0.95.
+        strict : bool, default=None
+            True merges two texts only if each difference is harmless: case, spacing, closing
+            punctuation, a contraction, the form of a number, a misspelling, a filler, a close
+            synonym or the order of whole sentences. False goes by cosine, leaving out text that
+            most rows share. None is True, unless there is a `reranker`.
+        reranker : fitted pair model or callable, default=None
+            Decides which of each text's ten nearest earlier texts it repeats, and gives the scores.
+            A callable, such as `similarity`, takes two lists of texts. With ``strict=True``, it can
+            only turn down what the rule accepts.
+        min_score : float, default=None
+            The least score that `reranker` accepts. None is a classifier's own `predict`, 4 for
+            `similarity`, and 80% of a regressor's `score_range_`.
 
         Returns
         -------
@@ -189,31 +215,6 @@ class SimilarityIndex(Estimator):
             A `representative` is a row of the corpus; `duplicates` are rows of `texts`, if given.
         """
         self._check_fitted("vectors_")
-        check_scalar(
-            threshold,
-            "threshold (a cosine)",
-            Real,
-            min_val=0,
-            max_val=1,
-            include_boundaries="right",
-        )
-        rules = Rules(float(threshold), strict, reranker, least_score(reranker, min_score))
-        corpus = Collection(self.texts_, self.vectors_)
-        if texts is None:
-            return duplicates_within(corpus, rules, self._leaders)
-        texts = check_flat_texts(texts, "texts")
-        if not texts:
-            return []
-        others = Collection(texts, unit_vectors(self.encoder_, texts))
-        return duplicates_across(others, corpus, rules, self._leaders)
-
-    def _leaders(self, queries: Side, base: Side | None, threshold: float) -> Leaders:
-        is_part = base is None and queries.vectors is not self.vectors_
-        if is_part or self._is_exact(len(queries.keys), _MAX_EXACT_FOR_DUPLICATES):
-            return exact_leaders(queries, base, threshold, self.verbose)
-        # Copies of one text would crowd all others out of each list of neighbours.
-        index = ApproximateIndex(self.vectors_, (base or queries).keys > 0)
-        nearest = index.nearest(
-            queries.vectors, _NEIGHBOURS_FOR_DUPLICATES, _PROBES_FOR_DUPLICATES, self.verbose
-        )
-        return leaders_among(nearest, queries.keys, None if base is None else base.keys, threshold)
+        settings = Settings(threshold, strict, reranker, min_score, self.algorithm, self.verbose)
+        others = None if texts is None else check_texts_or_missing(texts, "texts")
+        return group_duplicates(Corpus(self.texts_, self.encoder_, self.vectors_), others, settings)

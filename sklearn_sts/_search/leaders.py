@@ -18,24 +18,21 @@ from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import map_chunks
 from sklearn_sts._search.nearest import Nearest
 from sklearn_sts._search.tiles import ROWS_PER_TILE, tiles
-from sklearn_sts._text.hashing import Hashes
 from sklearn_sts._vectors.pooling import Floats
 
+# A float32 cosine may fall this far short of a threshold that it truly reaches.
+ROUNDING = 1e-6
+
 _ROWS_PER_BLOCK = 2048
+# With fewer comparisons, choosing a bound takes longer than it saves.
 _MIN_COMPARISONS_TO_BOUND = 20_000_000
 _SAMPLE_SIZE = 1024
 _BOUND_WIDTHS = (16, 24, 32, 48, 64, 96, 128)
 # One exact check at a scattered place costs about as much as this many dimensions in a tile.
 _CHECK_COST = 8000
-_ROUNDING = 1e-5
+# Keeps a bound above the cosine in spite of rounding.
+_BOUND_MARGIN = 1e-5
 _STRIDE = 64
-
-
-class Side(NamedTuple):
-    """Unit vectors, and keys that must be equal for two rows to match; 0 never matches."""
-
-    vectors: Any
-    keys: Hashes
 
 
 class Leaders(NamedTuple):
@@ -47,7 +44,7 @@ class Leaders(NamedTuple):
     @classmethod
     def none(cls, n_rows: int, threshold: float) -> "Leaders":
         return cls(
-            np.full(n_rows, -1), np.full(n_rows, threshold - _ROUNDING / 10, dtype=np.float32)
+            np.full(n_rows, -1), np.full(n_rows, max(threshold - ROUNDING, 0), dtype=np.float32)
         )
 
 
@@ -58,7 +55,7 @@ def _bound_vectors(vectors: Floats, directions: Floats) -> Floats:
     rest = np.einsum("ij,ij->i", vectors, vectors) - np.einsum(
         "ij,ij->i", short[:, :-1], short[:, :-1]
     )
-    short[:, -1] = np.sqrt(np.maximum(rest, 0) + _ROUNDING)
+    short[:, -1] = np.sqrt(np.maximum(rest, 0) + _BOUND_MARGIN)
     return short
 
 
@@ -85,8 +82,6 @@ def _scan(
     first_column: int,
     queries: Floats,
     base: Floats,
-    query_keys: Hashes,
-    base_keys: Hashes,
     leaders: NDArray[np.int64],
     cosines: Floats,
     within: bool,
@@ -95,17 +90,15 @@ def _scan(
     for i in range(len(tile)):
         row = first_row + i
         end = min(tile.shape[1], row - first_column) if within else tile.shape[1]
-        for start in range(0, end if query_keys[row] else 0, _STRIDE):
+        for start in range(0, end, _STRIDE):
             stop, best, n_hits = min(start + _STRIDE, end), cosines[row], np.int32(0)
             for j in range(start, stop):  # This loop vectorises, and nearly always finds nothing.
                 n_hits = np.int32(n_hits + np.int32(tile[i, np.uint64(j)] > best))
-            for j in range(start, stop if n_hits else start):
+            if n_hits == 0:
+                continue
+            for j in range(start, stop):
                 column = first_column + j
-                if (
-                    tile[i, j] <= cosines[row]
-                    or base_keys[column] != query_keys[row]
-                    or (within and leaders[column] >= 0)
-                ):
+                if tile[i, j] <= cosines[row] or (within and leaders[column] >= 0):
                     continue
                 cosine = np.float32(0) if len(base) else tile[i, j]
                 for at in range(base.shape[1]):
@@ -114,65 +107,43 @@ def _scan(
                     leaders[row], cosines[row] = column, cosine
 
 
-def exact_leaders(queries: Side, base: Side | None, threshold: float, verbose: bool) -> Leaders:
-    """Find leaders in `base` or, if that is None, among the earlier queries."""
-    within, base = base is None, base or queries
-    found, n_rows = Leaders.none(len(queries.keys), threshold), len(queries.keys)
-    short_queries, short_base, exact = (
-        queries.vectors,
-        base.vectors,
-        [np.empty((0, 0), np.float32)] * 2,
-    )
-    if shorten := _cheapest_bound(queries.vectors, base.vectors, threshold):
-        short_queries, exact = shorten(queries.vectors), [queries.vectors, base.vectors]
-        short_base = short_queries if within else shorten(base.vectors)
+def exact_leaders(queries: Any, base: Any, threshold: float, verbose: bool) -> Leaders:
+    """Find leaders among the unit vectors `base` or, if that is None, the earlier queries."""
+    within, n_rows = base is None, queries.shape[0]
+    base = queries if within else base
+    found = Leaders.none(n_rows, threshold)
+    short_queries, short_base = queries, base
+    full_queries = full_base = np.empty((0, 0), np.float32)
+    if shorten := _cheapest_bound(queries, base, threshold):
+        full_queries, full_base, short_queries = queries, base, shorten(queries)
+        short_base = short_queries if within else shorten(base)
 
     def scan(rows: slice, start: int, stop: int) -> None:
         for first, tile in tiles(short_queries[rows], short_base, start, stop):
             _scan(
-                tile,
-                rows.start,
-                first,
-                exact[0],
-                exact[1],
-                queries.keys,
-                base.keys,
-                found.rows,
-                found.cosines,
-                within,
+                tile, rows.start, first, full_queries, full_base, found.rows, found.cosines, within
             )
 
-    blocks = spans(0, n_rows, _ROWS_PER_BLOCK)
     with progress_bar("Comparing", total=n_rows, show=verbose) as bar:
-        for block in blocks:
+        for block in spans(0, n_rows, _ROWS_PER_BLOCK):
             chunks = spans(block.start, block.stop, ROWS_PER_TILE)
-            settled = block.start if within else len(base.keys)
+            settled = block.start if within else base.shape[0]
             map_chunks(functools.partial(scan, start=0, stop=settled), chunks, uses_blas=True)
-            # Whether a row leads is known only once all rows before it are done.
-            for rows in chunks if within else ():
-                scan(rows, block.start, rows.start)
-                scan(rows, rows.start, rows.stop)
+            if within:
+                # Whether a row leads is known only once all rows before it are done.
+                for rows in chunks:
+                    scan(rows, block.start, rows.start)
+                    scan(rows, rows.start, rows.stop)
             bar.update(block.stop - block.start)
     return found
 
 
-def leaders_among(
-    nearest: Nearest, query_keys: Hashes, base_keys: Hashes | None, threshold: float
-) -> Leaders:
+def leaders_among(nearest: Nearest, threshold: float, within: bool) -> Leaders:
     """Like `exact_leaders`, but each row can choose only among its `nearest`."""
-    rows, scores = nearest
+    rows, cosines = nearest
     found = Leaders.none(len(rows), threshold)
-    keys = query_keys if base_keys is None else base_keys
-    fits = (
-        (rows >= 0)
-        & (scores > found.cosines[:, None])
-        & (keys[rows] == query_keys[:, None])
-        & (keys[rows] > 0)
-    )
-    if base_keys is None:
-        fits &= rows < np.arange(len(rows))[:, None]
-    for row, place in np.argwhere(fits).tolist():
+    for row, place in np.argwhere((rows >= 0) & (cosines > found.cosines[:, None])).tolist():
         leader = rows[row, place]
-        if found.rows[row] < 0 and (base_keys is not None or found.rows[leader] < 0):
-            found.rows[row], found.cosines[row] = leader, scores[row, place]
+        if found.rows[row] < 0 and not (within and found.rows[leader] >= 0):
+            found.rows[row], found.cosines[row] = leader, cosines[row, place]
     return found

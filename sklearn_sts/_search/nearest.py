@@ -16,18 +16,25 @@ from sklearn_sts._vectors.pooling import Floats
 # Rows and cosines of shape (n, k), best first; a row of -1 is no match.
 Nearest: TypeAlias = tuple[NDArray[np.int64], Floats]
 
+# faiss asks for 39 or more training rows for each cluster.
 _ROWS_PER_CELL_TO_TRAIN = 40
 _QUERIES_PER_BLOCK = 16_384
 
 
 @kernel
 def _keep_best(
-    tile: Floats, first: int, usable: NDArray[np.bool_], rows: NDArray[np.int64], scores: Floats
+    tile: Floats,
+    first: int,
+    usable: NDArray[np.bool_],
+    ends: NDArray[np.int64],
+    rows: NDArray[np.int64],
+    scores: Floats,
 ) -> None:
+    """Insert better columns into each query's sorted list, from the rows before its end."""
     last = rows.shape[1] - 1
     for query in range(len(tile)):
         worst = scores[query, last]
-        for column in range(tile.shape[1]):
+        for column in range(min(tile.shape[1], ends[query] - first)):
             score = tile[query, column]
             if score > worst and usable[first + column]:
                 place = last
@@ -42,16 +49,23 @@ def _keep_best(
 
 
 def exact_nearest(
-    queries: Any, base: Any, usable: NDArray[np.bool_], k: int, verbose: bool
+    queries: Any,
+    base: Any,
+    usable: NDArray[np.bool_],
+    k: int,
+    verbose: bool,
+    *,
+    earlier_only: bool = False,
 ) -> Nearest:
-    """Compare every query with every usable row."""
+    """Compare every query with every usable row, or only with those before its own position."""
     rows = np.full((queries.shape[0], k), -1)
     scores = np.full(rows.shape, -np.inf, dtype=np.float32)
+    ends = np.arange(len(rows)) if earlier_only else np.full(len(rows), base.shape[0])
     chunks = spans(0, len(rows), ROWS_PER_TILE)
 
     def scan(chunk: slice) -> None:
-        for first, tile in tiles(queries[chunk], base, 0, base.shape[0]):
-            _keep_best(tile, first, usable, rows[chunk], scores[chunk])
+        for first, tile in tiles(queries[chunk], base, 0, ends[chunk].max()):
+            _keep_best(tile, first, usable, ends[chunk], rows[chunk], scores[chunk])
         bar.update(chunk.stop - chunk.start)
 
     with progress_bar("Searching", total=len(rows), show=verbose) as bar:

@@ -10,8 +10,11 @@ from sklearn_sts._core.batching import spans
 from sklearn_sts._core.groups import check_finite_rows, encode_flat
 from sklearn_sts._vectors.pooling import Floats
 
+# A tile of this many float32 cosines, 512 kB, stays in the processor's cache.
 ROWS_PER_TILE = 256
 _CELLS_PER_TILE = 1 << 17
+# A sparse product has a high fixed cost, which only larger tiles repay.
+_CELLS_PER_SPARSE_TILE = 1 << 21
 _TEXTS_PER_BLOCK = 32_768
 
 
@@ -45,8 +48,7 @@ def is_filled(vectors: Any) -> Any:
 def tiles(queries: Any, base: Any, start: int, stop: int) -> Iterator[tuple[int, Floats]]:
     """Yield the first column and the dot products of each tile against `base[start:stop]`."""
     is_sparse = sparse.issparse(base)
-    for columns in spans(
-        start, stop, (16 if is_sparse else 1) * _CELLS_PER_TILE // queries.shape[0]
-    ):
+    n_cells = _CELLS_PER_SPARSE_TILE if is_sparse else _CELLS_PER_TILE
+    for columns in spans(start, stop, n_cells // queries.shape[0]):
         products = queries @ base[columns].T
         yield columns.start, products.toarray(order="C") if is_sparse else products
