@@ -1,21 +1,19 @@
-"""Measure the precision and recall of `find_duplicates` on labelled pairs, by threshold.
+"""Measure the precision and recall of `find_duplicates(strict=False)` on pairs, by threshold.
 
 A duplicate is a pair that STS Benchmark rates 4 ("mostly equivalent") or more, or that MRPC calls
-a paraphrase. The default is the lowest threshold with a precision of 0.9 on both training sets.
+a paraphrase. The lowest threshold is the one from which a reranker is asked.
 """
 
 import numpy as np
 from common import print_header, print_row, slashed
 
-from sklearn_sts import PairCosine, SIFTransformer, datasets, find_duplicates
+from sklearn_sts import PairCosine, SIFTransformer, datasets
 
-THRESHOLDS = [0.8, 0.85, 0.9, 0.93, 0.95]
+THRESHOLDS = [0.5, 0.8, 0.9, 0.95, 0.98]
 
 
 def precision_and_recall(pairs: np.ndarray, is_duplicate: np.ndarray) -> list[str]:
     cosines = PairCosine(SIFTransformer(n_components=0)).fit(pairs).predict(pairs)
-    for row in np.flatnonzero(cosines >= THRESHOLDS[0]):
-        cosines[row] *= bool(find_duplicates(pairs[row], threshold=THRESHOLDS[0]))
     accepted = (cosines >= threshold for threshold in THRESHOLDS)
     return [slashed([is_duplicate[rows].mean(), rows[is_duplicate].mean()], 2) for rows in accepted]
 

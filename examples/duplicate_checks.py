@@ -1,0 +1,92 @@
+"""Measure what the default `find_duplicates` finds, and how often it is right.
+
+Usage: python examples/duplicate_checks.py EVERYDAY PARAPHRASES [train|test]
+
+EVERYDAY is a folder with banking77.jsonl.gz, whose records have a `text` and a `split`.
+PARAPHRASES is one with misspellings.tsv.gz, whose lines hold a real misspelling and its word, as
+codespell's dictionaries list them.
+"""
+
+import gzip
+import json
+import random
+import re
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+from common import print_header, print_row
+
+from sklearn_sts import datasets, find_duplicates
+
+FOOTER = (
+    " This email and its attachments are confidential and intended only for the addressee. If you"
+    " have received it in error, please notify the sender immediately and delete it from your"
+    " system. Any other use of it is strictly prohibited by law."
+)
+
+
+def lines_of(path: Path) -> list[str]:
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        return [line.rstrip("\n") for line in file]
+
+
+def misspelt(text: str, misspellings: dict[str, list[str]], shortest: int) -> str | None:
+    words = [word for word in re.finditer(r"[\w'’]+", text) if word[0] in misspellings]
+    words = [word for word in words if len(word[0]) >= shortest]
+    if not words:
+        return None
+    word = rng.choice(words)
+    return text[: word.start()] + rng.choice(misspellings[word[0]]) + text[word.end() :]
+
+
+def swapped(text: str) -> str | None:
+    sentences = re.split(r"(?<=[.?!])\s+", text.strip())
+    is_two = len(sentences) == 2 and sentences[1][-1] in ".?!"
+    return " ".join(reversed(sentences)) if is_two else None
+
+
+def leaders(texts: list[str]) -> dict[int, int]:
+    return {row: one.representative for one in find_duplicates(texts) for row in one.duplicates}
+
+
+def print_recall(name: str, texts: list[str], copies: list[str | None]) -> None:
+    sources = [row for row, copy in enumerate(copies) if copy]
+    found = leaders(texts + [copy for copy in copies if copy])
+    hits = [found.get(at) == found.get(row, row) for at, row in enumerate(sources, len(texts))]
+    print_row(name, len(hits), f"{np.mean(hits):.3f}")
+
+
+everyday, paraphrases = map(Path, sys.argv[1:3])
+split = sys.argv[3] if len(sys.argv) > 3 else "test"
+rng = random.Random(0)
+records = map(json.loads, lines_of(everyday / "banking77.jsonl.gz"))
+texts = [record["text"] for record in records if record["split"] == split]
+misspellings = defaultdict(list)
+for line in lines_of(paraphrases / "misspellings.tsv.gz"):
+    wrong, right = line.split("\t")
+    misspellings[right].append(wrong)
+
+print_header(f"banking77 {split} rows, copied with", "Copies", "Share found")
+for shortest, which in [(1, "any word"), (4, "a word of 4+ letters"), (6, "a word of 6+ letters")]:
+    copies = [misspelt(text, misspellings, shortest) for text in texts]
+    print_recall(f"{which} misspelt", texts, copies)
+print_recall("two sentences swapped", texts, list(map(swapped, texts)))
+
+plain, with_footer = leaders(texts), leaders([text + FOOTER for text in texts])
+print_header("Rows", "Dropped", "Dropped with a footer on each", "Rows that change")
+print_row(len(texts), len(plain), len(with_footer), len(plain.keys() ^ with_footer.keys()))
+
+print_header("Labelled pairs", "Merged", "Precision", "Recall")
+for name, fetch, least in [
+    ("STS Benchmark", datasets.fetch_stsbenchmark, 4),
+    ("MRPC", datasets.fetch_mrpc, 1),
+]:
+    pairs, gold = fetch(split, return_X_y=True)
+    is_merged = np.array([bool(find_duplicates(pair)) for pair in pairs])
+    n_right = (gold[is_merged] >= least).sum()
+    precision = f"{n_right / is_merged.sum():.3f}" if is_merged.any() else "none merged"
+    print_row(
+        f"{name} {split}", is_merged.sum(), precision, f"{n_right / (gold >= least).sum():.3f}"
+    )
