@@ -60,7 +60,7 @@ if __name__ == "__main__":
     common = read_lists(folder, "(english|american|british)-(words|contractions)", COMMON_GRADE)
     names = read_lists(folder, ".*-(upper|proper-names)", COMMON_GRADE)
     rare = {word for word in read_lists(folder, ".*", RARE_GRADE) if len(word) > LONGEST_SHORT_WORD}
-    rare |= read_lists(folder, ".*-(words|abbreviations)", SHORT_WORD_GRADE)
+    rare |= read_lists(folder, ".*-words", SHORT_WORD_GRADE)
     rare |= read_lists(folder, ".*", SHORT_NAME_GRADE)
     sections = [
         common,

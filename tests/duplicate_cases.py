@@ -123,6 +123,8 @@ WHERE IS MY CARD | Where  is my card?
 Where is my card ? | Where is my card...
 I don’t know | I don't know.
 I dont know | I do not know
+It didnt' open | It didn't open
+My passcode won't wrok | My passcode won't work
 It won't open | It will not open
 I'm locked out | I am locked out
 It's been a week | It has been a week

@@ -73,13 +73,14 @@ def test_case_file():
 def all_pairs(texts):
     """Each row joins the first representative that it matches and reads as its group does."""
     groups, found, seen = {}, {}, {}
+    readings = list(map(Reading.of, texts))
     for row, text in enumerate(texts):
         original = seen.setdefault(text.lower(), row)
         if original != row:
             found[row] = found.get(original, original)
             continue
         for leader, settled in groups.items():
-            corrected = corrections(Reading.of(texts[leader]), Reading.of(text))
+            corrected = corrections(readings[leader], readings[row])
             if corrected is not None and settled | corrected == corrected | settled:
                 found[row] = leader
                 settled.update(corrected)
@@ -104,19 +105,17 @@ def test_strict_groups_equal_all_pairs(texts):
     assert leader_of(find_duplicates(texts)) == all_pairs(texts)
 
 
-@given(REQUESTS, REQUESTS)
-def test_strict_finds_every_text_that_the_reference_holds(texts, reference):
-    def matches(text, other):
-        is_copy = text.lower() == other.lower()
-        return is_copy or corrections(Reading.of(text), Reading.of(other)) is not None
-
-    reference = list({text.lower(): text for text in reference}.values())
-    texts = list({text.lower(): text for text in texts}.values())
-    found = leader_of(find_duplicates(texts, reference))
-    for row, text in enumerate(texts):
-        assert found.get(row) in (
-            [at for at, r in enumerate(reference) if matches(text, r)] or [None]
-        )
+@given(REQUESTS)
+def test_strict_finds_every_text_that_the_reference_holds(texts):
+    readings = [Reading.of(text) for text in {text.lower(): text for text in texts}.values()]
+    asked, known = readings[::2], readings[1::2]
+    expected = {}
+    for row, reading in enumerate(asked):
+        for at, other in enumerate(known):
+            if corrections(other, reading) is not None:
+                expected.setdefault(row, at)
+    groups = find_duplicates([one.text for one in asked], [one.text for one in known])
+    assert leader_of(groups) == expected
 
 
 @given(st.text() | st.text(' .,!?"-01a$'))

@@ -5,7 +5,7 @@ from sklearn_sts._text.lexicon import AUXILIARIES, FUNCTION_WORDS
 
 def _table(groups: str) -> dict[str, str]:
     """Read comma-separated groups of wordings, "a = b = c", and map each wording to the first."""
-    table = {}
+    table: dict[str, str] = {}
     for group in groups.split(","):
         first, *others = (" ".join(wording.split()) for wording in group.split("="))
         table |= dict.fromkeys(others, first)
@@ -89,6 +89,11 @@ SOFTENED_VERBS = frozenset("want wanted need wondering wondered".split())
 
 # A pause before one of these words only marks where a clause begins.
 CLAUSE_OPENERS = FUNCTION_WORDS | AUXILIARIES
+
+# Common in English, and hardly seen in other languages.
+TELLTALE_WORDS = frozenset(
+    "the and you your my with this that what why how where have dont didnt".split()
+) | frozenset(word for word in CONTRACTIONS if "'" in word)
 
 # A full stop after one of these does not end a sentence.
 ABBREVIATIONS = frozenset(

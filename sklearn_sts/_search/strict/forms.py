@@ -56,6 +56,8 @@ def _expand(tokens: list[str], names: set[str]) -> list[str]:
     for token in tokens:
         if "'" in previous and (words[-1], token) in english.CONTRACTED_HAVE:
             words[-1] = english.CONTRACTED_HAVE[words[-1], token]
+        if token == "'" and previous.endswith("nt") and previous.lower() in english.CONTRACTIONS:
+            continue  # The apostrophe of "didnt'" came late.
         is_name = token in names and token.isalpha() and token.lower() not in NUMBER_WORDS
         words += (lower(token),) if is_name else _plain_words(token)
         previous = token

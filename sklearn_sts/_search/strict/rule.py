@@ -4,12 +4,13 @@ import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from sklearn_sts._search.strict.english import TELLTALE_WORDS
 from sklearn_sts._search.strict.forms import Form, forms_of, names_among
 from sklearn_sts._search.strict.spelling import is_misspelling, is_word, word_lists
 from sklearn_sts._search.strict.tokens import sentences, split
 
-# In another language, "bain" beside "pain" is no misspelling. So the rest of the sentence must
-# hold this many common English words for each word that is not English.
+# In another language, "bain" beside "pain" is no misspelling. So a sentence with no telltale word
+# must hold this many common English words for each word that is not English.
 _ENGLISH_PER_FOREIGN_WORD = 4
 # With no other word to show the language, only a word this long is surely English.
 _SURELY_ENGLISH_LENGTH = 7
@@ -43,6 +44,8 @@ def _names(tokens: list[str]) -> set[str]:
 
 def _is_english(others: list[str], word: str) -> bool:
     """Tell from the other words of its sentence whether a misspelling of `word` is in English."""
+    if not TELLTALE_WORDS.isdisjoint(others):
+        return True
     words = [other for other in others if other.replace("'", "").isalpha() and len(other) > 1]
     n_english = sum(other.removesuffix("'s") in word_lists().common for other in words)
     n_foreign = sum(not is_word(other) for other in words)
