@@ -1,7 +1,5 @@
 """Cutting pairs into chunks of bounded work, and refusing texts that have no such bound."""
 
-import itertools
-
 import numpy as np
 
 from sklearn_sts._text.folding import fold
@@ -44,7 +42,7 @@ def check_word_limit(texts: list[str]) -> None:
 
 
 def pair_chunks(texts: list[str], *, limit_words: bool) -> list[slice]:
-    """Return slices of the rows of interleaved pairs; there is always at least one."""
+    """Return slices of the rows of interleaved pairs: at least one, and one for a chunk itself."""
     n_pairs = len(texts) // 2
     if n_pairs == 0 or (n_pairs == 1 and len(texts[0]) + len(texts[1]) <= MAX_DISTINCT_WORDS):
         return [slice(0, n_pairs)]
@@ -53,6 +51,11 @@ def pair_chunks(texts: list[str], *, limit_words: bool) -> list[slice]:
         check_word_limit(texts)
     first, second = lengths[::2], lengths[1::2]
     work = _WORK_PER_PAIR + first + second + first * second // _PRODUCT_PER_WORK
-    chunk_of_row = np.cumsum(work) // _WORK_PER_CHUNK
-    starts = 1 + np.flatnonzero(np.diff(chunk_of_row))
-    return list(itertools.starmap(slice, itertools.pairwise([0, *starts.tolist(), n_pairs])))
+    work_before = np.concatenate([[0], np.cumsum(work)])
+    chunks, start = [], 0
+    while start < n_pairs:
+        fitting = np.searchsorted(work_before, work_before[start] + _WORK_PER_CHUNK, "right") - 1
+        stop = max(int(fitting), start + 1)
+        chunks.append(slice(start, stop))
+        start = stop
+    return chunks

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sklearn_sts._analysis.analyzer import LEXICON, Analyzer
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.paths import BUNDLED
-from sklearn_sts._core.threads import map_chunks, text_chunks
+from sklearn_sts._core.threads import map_chunks
 from sklearn_sts._core.validation import check_flat_texts
+from sklearn_sts._features.chunks import pair_chunks
 from sklearn_sts._predictors.model_file import read_model
 from sklearn_sts._predictors.supervised import SimilarityRegressor
-from sklearn_sts._text.folding import Codes, fold
-from sklearn_sts._text.splitting import JOIN_CONTRACTIONS, find_words
+from sklearn_sts._wordnet.database import builtin_wordnet
 
 MODEL_FILE = BUNDLED / "similarity.safetensors"
 SCALE = (0.0, 5.0)
@@ -29,9 +30,10 @@ def ready_made_model() -> SimilarityRegressor:
 
 
 @kernel
-def _settle(codes: Codes, scores: NDArray[np.float64]) -> None:
+def _settle(
+    words: NDArray[np.int32], offsets: NDArray[np.int64], scores: NDArray[np.float64]
+) -> None:
     """Give blank texts the bottom of the scale, and keep its top for equal texts."""
-    _, _, words, offsets = find_words(codes, 2 * len(scores), np.int64(JOIN_CONTRACTIONS))  # type: ignore[arg-type]
     for pair in range(len(scores)):
         first = words[offsets[2 * pair] : offsets[2 * pair + 1]]
         second = words[offsets[2 * pair + 1] : offsets[2 * pair + 2]]
@@ -41,6 +43,14 @@ def _settle(codes: Codes, scores: NDArray[np.float64]) -> None:
             scores[pair] = SCALE[1]
         else:
             scores[pair] = min(scores[pair], _MOST_IF_UNEQUAL)
+
+
+def _score_chunk(texts: list[str]) -> NDArray[np.float64]:
+    scores = ready_made_model().predict(np.array(texts, dtype=object).reshape(-1, 2))
+    # The model's features have just analysed this chunk, so its words cost nothing.
+    bags = Analyzer(LEXICON, builtin_wordnet()).analyse_once(texts).bags
+    _settle(bags.sequence, bags.sequence_offsets, scores)
+    return scores
 
 
 def similarity(a: Any, b: Any) -> float | NDArray[np.float64]:
@@ -74,9 +84,7 @@ def similarity(a: Any, b: Any) -> float | NDArray[np.float64]:
     array([5., 0.])
     """
     if isinstance(a, str) and isinstance(b, str):
-        scores = ready_made_model().predict([(a, b)])
-        _settle(fold([a, b], strip_accents=False), scores)
-        return float(scores[0])
+        return float(_score_chunk([a, b])[0])
     first = None if isinstance(a, str) else check_flat_texts(a, "a")
     second = [b] * len(first or []) if isinstance(b, str) else check_flat_texts(b, "b")
     first = [a] * len(second) if first is None else first
@@ -84,10 +92,8 @@ def similarity(a: Any, b: Any) -> float | NDArray[np.float64]:
         raise ValueError(f"a and b must be of equal length, got {len(first)} and {len(second)}.")
     texts = first + second
     texts[::2], texts[1::2] = first, second
-    scores = ready_made_model().predict(np.array(texts, dtype=object).reshape(-1, 2))
-
-    def settle(rows: slice) -> None:
-        _settle(fold(texts[2 * rows.start : 2 * rows.stop], strip_accents=False), scores[rows])
-
-    map_chunks(settle, text_chunks(texts, width=2))
-    return scores
+    chunks = [
+        texts[2 * rows.start : 2 * rows.stop] for rows in pair_chunks(texts, limit_words=True)
+    ]
+    ready_made_model()  # Loaded before the threads start, so that it is loaded once.
+    return np.concatenate(map_chunks(_score_chunk, chunks, uses_blas=True))
