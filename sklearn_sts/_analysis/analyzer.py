@@ -1,19 +1,28 @@
 """Analysing a batch of texts with either tagger."""
 
 import itertools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_sts._analysis.bags import Bags, make_bags
-from sklearn_sts._analysis.traits import MARK, OTHER, UNTAGGED, Traits, closed_classes, find_traits
+from sklearn_sts._analysis.traits import (
+    MARK,
+    OTHER,
+    UNTAGGED,
+    ClosedClasses,
+    Traits,
+    closed_classes,
+    find_traits,
+)
+from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.memo import Memo
 from sklearn_sts._text.folding import Codes, fold, to_string
-from sklearn_sts._text.hashing import empty_table, hash_whole
+from sklearn_sts._text.hashing import hash_whole
 from sklearn_sts._text.spacy_tokenizer import load_pipeline
-from sklearn_sts._text.splitting import JOIN_CONTRACTIONS, Words, split, whole_words
-from sklearn_sts._wordnet.database import WordNet
+from sklearn_sts._text.splitting import JOIN_CONTRACTIONS, Words, find_words, whole_words
+from sklearn_sts._wordnet.database import Dictionary, WordNet
 from sklearn_sts._wordnet.morphology import ADJECTIVE, ADVERB, NOUN, VERB
 
 LEXICON = "lexicon"
@@ -70,6 +79,17 @@ def _tag_with_spacy(texts: list[str], name: str) -> tuple[Words, NDArray[np.int8
     return whole_words(codes, keys, np.cumsum([0, *(len(tagged[text]) for text in texts)])), tags
 
 
+@kernel
+def _analyse_untagged(
+    codes: Codes, n_texts: int, closed: ClosedClasses, dictionary: Dictionary
+) -> tuple[tuple[NDArray[Any], ...], Codes, tuple[NDArray[Any], ...]]:
+    # One call: on a single pair, returning to Python between the steps outlasts the steps.
+    starts, ends, hashes, offsets = find_words(codes, n_texts, np.int64(JOIN_CONTRACTIONS))  # type: ignore[arg-type]
+    fields, spellings, first_tokens = make_bags(codes, starts, ends, hashes, offsets)
+    tags = np.full(len(first_tokens), UNTAGGED, np.int8)
+    return fields, spellings, find_traits(spellings, tags, closed, dictionary)
+
+
 class Analyzer(NamedTuple):
     """A tagger and a WordNet."""
 
@@ -77,17 +97,14 @@ class Analyzer(NamedTuple):
     wordnet: WordNet
 
     def analyse(self, texts: list[str]) -> Analysis:
+        lexicon = closed_classes(), self.wordnet.dictionary
         if self.tagger == LEXICON:
-            words = split(fold(texts, strip_accents=False), len(texts), JOIN_CONTRACTIONS)
+            codes = fold(texts, strip_accents=False)
+            fields, spellings, traits = _analyse_untagged(codes, len(texts), *lexicon)
         else:
             words, tags = _tag_with_spacy(texts, self.tagger)
-        fields, spellings, first_tokens = make_bags(*words, empty_table(len(words.hashes)))
-        given = (
-            np.full(len(first_tokens), UNTAGGED, np.int8)
-            if self.tagger == LEXICON
-            else tags[first_tokens]
-        )
-        traits = find_traits(spellings, given, closed_classes(), self.wordnet.dictionary)
+            fields, spellings, first_tokens = make_bags(*words)
+            traits = find_traits(spellings, tags[first_tokens], *lexicon)
         return Analysis(Bags(*fields), Traits(*traits), spellings, self.wordnet)
 
     def analyse_once(self, texts: list[str]) -> Analysis:

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._text.folding import END, Codes
-from sklearn_sts._text.hashing import Hashes, find_or_add
+from sklearn_sts._text.hashing import MAX_ROWS, Hashes, find_or_add
+from sklearn_sts._text.small_tables import cleared_table, room_for_tables
 
 
 class Bags(NamedTuple):
@@ -31,10 +32,10 @@ def make_bags(
     ends: NDArray[np.int64],
     keys: Hashes,
     token_offsets: NDArray[np.int64],
-    table: Hashes,
 ) -> tuple[tuple[NDArray[Any], ...], Codes, NDArray[np.int64]]:
     """Number tokens by key; return `Bags` fields, and each word's spelling and first token."""
     n_tokens = len(keys)
+    table = cleared_table(room_for_tables(n_tokens), n_tokens)
     sequence = np.empty(n_tokens, dtype=np.int32)
     words = np.empty(n_tokens, dtype=np.int32)
     counts = np.empty(n_tokens, dtype=np.int32)
@@ -49,6 +50,8 @@ def make_bags(
             word = find_or_add(table, keys[token], n_words)
             sequence[token] = word
             if word == n_words:
+                if n_words == MAX_ROWS:
+                    raise ValueError("Texts analysed together may have 16 million distinct words.")
                 first_tokens[word], last_places[word] = token, -1
                 n_words += 1
                 for position in range(starts[token], ends[token]):

@@ -8,7 +8,7 @@ from typing import Any
 
 
 class Memo:
-    """Forgets the least recently used values once their sizes add up to more than `capacity`."""
+    """Forgets the oldest values once their sizes add up to more than `capacity`."""
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
@@ -25,11 +25,8 @@ class Memo:
 
     def get(self, key: Hashable) -> Any:
         """Return the value, or None."""
-        with self._lock:
-            if key not in self._entries:
-                return None
-            self._entries.move_to_end(key)
-            return self._entries[key][0]
+        entry = self._entries.get(key)  # One dictionary read needs no lock.
+        return None if entry is None else entry[0]
 
     def put(self, key: Hashable, value: Any, size: int) -> None:
         with self._lock:

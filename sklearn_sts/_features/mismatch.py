@@ -9,9 +9,9 @@ from sklearn_sts._analysis.traits import CONTENT, NEGATION, PUNCTUATION_MARK, Tr
 from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._features.base import Columns
-from sklearn_sts._features.pair_tables import cleared_table, room_for_tables
 from sklearn_sts._features.word_feature import WordFeature, side_names, store_sides
 from sklearn_sts._text.hashing import Hashes, combine, find, find_or_add
+from sklearn_sts._text.small_tables import cleared_table, room_for_tables
 from sklearn_sts._wordnet.database import Lists
 from sklearn_sts._wordnet.morphology import N_POS
 

@@ -288,7 +288,7 @@ class SimilarityRegressor(RegressorMixin, _PairPredictor):
         """
         scores = self._final_output(X, "predict")
         low, high = self.score_range_
-        return np.asarray(np.minimum(np.maximum(scores, low), high))
+        return np.asarray(np.minimum(np.maximum(scores, low), high))  # np.clip is slow to call.
 
 
 class ParaphraseClassifier(ClassifierMixin, _PairPredictor):

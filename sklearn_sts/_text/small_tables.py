@@ -1,4 +1,4 @@
-"""Hash tables that last for one pair, all cut from one array so that no pair allocates."""
+"""Short-lived hash tables inside kernels, cut from one array so that a loop never allocates."""
 
 import numpy as np
 
