@@ -374,11 +374,6 @@ def make_lookup(joined_words: str, n_rows: int, scheme: str) -> Lookup:
     return HuggingFaceLookup(scheme, joined_words, n_rows)
 
 
-def scheme_of(definition: str) -> str:
-    """Return the scheme of a table that comes with a `tokenizers` definition."""
-    return definition
-
-
 def closest_compiled_scheme(definition: str) -> str | None:
     """Return the scheme that equals a `tokenizers` definition on ASCII text, if there is one."""
     parts = json.loads(definition)
