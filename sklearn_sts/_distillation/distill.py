@@ -13,9 +13,9 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import text_chunks
 from sklearn_sts._core.validation import check_flat_texts, check_texts
-from sklearn_sts._distillation.targets import Spool, as_function
 from sklearn_sts._distillation.training import follow_teacher, separate_triplets
 from sklearn_sts._distillation.vocabulary import choose_entries, sample_texts
+from sklearn_sts._encoders.teachers import Spool, as_function
 from sklearn_sts._vectors.arrays import make_table
 from sklearn_sts._vectors.frequencies import (
     DEFAULT_A,
@@ -74,6 +74,7 @@ def distill_vectors(
     *,
     start: Any = None,
     words: Sequence[str] = (),
+    tokenization: str | None = None,
     triplets: Any = None,
     n_features: int = 256,
     max_new_words: int = 30_000,
@@ -98,6 +99,10 @@ def distill_vectors(
         Vectors to adapt, such as "builtin". Words that the corpus lacks keep their vectors.
     words : sequence of str, default=()
         Entries to add whatever the corpus holds, in lower case; "##" marks a word's later piece.
+    tokenization : str, default=None
+        How text maps to entries; `WordVectors` lists the choices. None is that of `start` or,
+        without one, "wordpiece" if `words` are given and are all ASCII, or else
+        "accented-wordpiece".
     triplets : texts of shape (n, 3), default=None
         A text, one that it entails or repeats, and a similar one that it does not.
     n_features : int, default=256
@@ -143,7 +148,9 @@ def distill_vectors(
         raise ValueError(f"corpus needs at least {_MIN_TEXTS} distinct texts, got {len(texts)}.")
 
     start = None if start is None else WordVectors.load(start)
-    entries, scheme = choose_entries(texts, start, check_flat_texts(words, "words"), max_new_words)
+    entries, scheme = choose_entries(
+        texts, start, check_flat_texts(words, "words"), max_new_words, tokenization
+    )
     n_kept = 0 if start is None else len(start)
     lookup = make_lookup("".join(f"{entry}\0" for entry in entries), len(entries), scheme)
     counts = _token_counts(lookup, texts, len(entries))

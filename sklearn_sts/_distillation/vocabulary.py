@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sklearn_sts._core.threads import text_chunks
-from sklearn_sts._core.validation import check_flat_texts
+from sklearn_sts._core.validation import check_choice, check_flat_texts
 from sklearn_sts._text.folding import fold
 from sklearn_sts._text.splitting import JOIN_NOTHING, split
 from sklearn_sts._vectors.lookup import (
@@ -78,15 +78,18 @@ def _new_entries(texts: list[str], known: Sequence[str], scheme: str, limit: int
 
 
 def choose_entries(
-    texts: list[str], start: WordVectors | None, words: list[str], limit: int
+    texts: list[str], start: WordVectors | None, words: list[str], limit: int, scheme: str | None
 ) -> tuple[list[str], str]:
     """Return the entries of `start`, then `words`, then the corpus's own; and how to tokenise."""
+    if scheme is not None:
+        check_choice(scheme, "tokenization", COMPILED_SCHEMES)
     entries = list(dict.fromkeys(words))
     if start is None:
-        scheme = WORDPIECE if entries and "".join(entries).isascii() else ACCENTED_WORDPIECE
+        is_ascii = entries and "".join(entries).isascii()
+        scheme = scheme or (WORDPIECE if is_ascii else ACCENTED_WORDPIECE)
     else:
         entries = [*start.words, *(word for word in entries if word not in start)]
-        scheme = start.arrays.scheme
+        scheme = scheme or start.arrays.scheme
         if scheme not in COMPILED_SCHEMES:
             scheme = closest_compiled_scheme(scheme) or scheme
         if scheme not in COMPILED_SCHEMES:
