@@ -20,8 +20,11 @@ from sklearn_sts.metrics import pearson, spearman
 
 __all__ = ["AlignmentDisplay", "PredictionDisplay", "TrainingCurveDisplay", "WordWeightsDisplay"]
 
-_MAX_WORDS = 200
+# A line of Matplotlib's default type needs this much, so more words would not fit on a poster.
 _INCHES_PER_WORD = 0.3
+_MAX_WORDS = 200
+# Beyond this many points, each grows fainter, so that the crowded regions still show.
+_OPAQUE_POINTS = 400
 
 
 def _find_step(estimator: Any, attribute: str) -> Any:
@@ -50,7 +53,20 @@ class _Display(ABC):
         return 6.0, 4.0
 
     def plot(self, ax: Any = None, **style: Any) -> Self:
-        """Draw on `ax`, or in a new figure; `style` goes to Matplotlib."""
+        """Draw the display.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, default=None
+            Where to draw. None makes a new figure.
+        **style : dict
+            Passed on to Matplotlib's drawing call.
+
+        Returns
+        -------
+        display
+            The display, with `ax_` and `figure_`.
+        """
         if ax is None:
             _, ax = require("matplotlib.pyplot").subplots(
                 figsize=self._inches(), layout="constrained"
@@ -68,6 +84,19 @@ class PredictionDisplay(_Display):
     y_true, y_pred : array-like of shape (n,)
         Gold and predicted scores.
 
+    Attributes
+    ----------
+    scatter_ : matplotlib PathCollection
+        The points.
+    ax_ : matplotlib Axes
+        The axes drawn on.
+    figure_ : matplotlib Figure
+        Their figure.
+
+    See Also
+    --------
+    sklearn_sts.metrics.pearson : The first correlation in the title.
+
     Examples
     --------
     >>> PredictionDisplay.from_predictions([0, 2, 5], [0.1, 0.5, 0.8]).ax_.get_xlabel()
@@ -82,19 +111,53 @@ class PredictionDisplay(_Display):
     def from_predictions(
         cls, y_true: ArrayLike, y_pred: ArrayLike, *, ax: Any = None, **style: Any
     ) -> Self:
-        """Plot scores that are already predicted."""
+        """Plot scores that are already predicted.
+
+        Parameters
+        ----------
+        y_true, y_pred : array-like of shape (n,)
+            Gold and predicted scores.
+        ax : matplotlib Axes, default=None
+            Where to draw. None makes a new figure.
+        **style : dict
+            Passed on to Matplotlib's drawing call.
+
+        Returns
+        -------
+        display
+            The display, with `ax_` and `figure_`.
+        """
         return cls(y_true, y_pred).plot(ax, **style)
 
     @classmethod
     def from_estimator(
         cls, estimator: Any, X: Any, y: ArrayLike, *, ax: Any = None, **style: Any
     ) -> Self:
-        """Plot a fitted model's predictions for pairs."""
+        """Plot a fitted model's predictions for pairs.
+
+        Parameters
+        ----------
+        estimator : estimator
+            A fitted model with `predict`.
+        X : list, array or frame of str, of shape (n, 2)
+            The pairs.
+        y : array-like of shape (n,)
+            Their gold scores.
+        ax : matplotlib Axes, default=None
+            Where to draw. None makes a new figure.
+        **style : dict
+            Passed on to Matplotlib's drawing call.
+
+        Returns
+        -------
+        display
+            The display, with `ax_` and `figure_`.
+        """
         return cls(y, estimator.predict(X)).plot(ax, **style)
 
     def _draw(self, ax: Any, style: dict[str, Any]) -> None:
         gold, predicted = self.y_true, self.y_pred
-        opacity = float(np.clip(400 / len(gold), 0.05, 0.8))
+        opacity = float(np.clip(_OPAQUE_POINTS / len(gold), 0.05, 0.8))
         self.scatter_ = ax.scatter(
             gold, predicted, **{"s": 14, "alpha": opacity, "linewidths": 0, **style}
         )
@@ -112,6 +175,19 @@ class AlignmentDisplay(_Display):
     similarities : array-like of shape (len(first), len(second))
         Their cosines.
 
+    Attributes
+    ----------
+    image_ : matplotlib AxesImage
+        The heat map.
+    ax_ : matplotlib Axes
+        The axes drawn on.
+    figure_ : matplotlib Figure
+        Their figure.
+
+    See Also
+    --------
+    sklearn_sts.VectorAlignment : Turns this alignment into features.
+
     Examples
     --------
     >>> AlignmentDisplay.from_texts("A cat sleeps.", "Kittens nap.").similarities.shape
@@ -127,7 +203,24 @@ class AlignmentDisplay(_Display):
     def from_texts(
         cls, first: str, second: str, *, vectors: Any = "builtin", ax: Any = None, **style: Any
     ) -> Self:
-        """Plot two texts under any word vectors."""
+        """Plot two texts under any word vectors.
+
+        Parameters
+        ----------
+        first, second : str
+            The two texts.
+        vectors : str, path or WordVectors, default="builtin"
+            Anything that `WordVectors.load` accepts.
+        ax : matplotlib Axes, default=None
+            Where to draw. None makes a new figure.
+        **style : dict
+            Passed on to Matplotlib's drawing call.
+
+        Returns
+        -------
+        display
+            The display, with `ax_` and `figure_`.
+        """
         aligner = VectorAlignment(vectors).fit([(first, second)])
         return cls.from_estimator(aligner, first, second, ax=ax, **style)
 
@@ -135,7 +228,24 @@ class AlignmentDisplay(_Display):
     def from_estimator(
         cls, estimator: Any, first: str, second: str, *, ax: Any = None, **style: Any
     ) -> Self:
-        """Plot what a fitted `VectorAlignment`, or a supervised model, sees."""
+        """Plot what a fitted `VectorAlignment`, or a supervised model, sees.
+
+        Parameters
+        ----------
+        estimator : estimator
+            A fitted estimator with `align`, or a Pipeline with one.
+        first, second : str
+            The two texts.
+        ax : matplotlib Axes, default=None
+            Where to draw. None makes a new figure.
+        **style : dict
+            Passed on to Matplotlib's drawing call.
+
+        Returns
+        -------
+        display
+            The display, with `ax_` and `figure_`.
+        """
         alignment = _find_step(estimator, "align").align(first, second)
         return cls(alignment.first, alignment.second, alignment.similarities).plot(ax, **style)
 
@@ -163,6 +273,19 @@ class WordWeightsDisplay(_Display):
     weights : array-like of shape (len(words),)
         Their weights.
 
+    Attributes
+    ----------
+    bars_ : matplotlib BarContainer
+        One bar for each token.
+    ax_ : matplotlib Axes
+        The axes drawn on.
+    figure_ : matplotlib Figure
+        Their figure.
+
+    See Also
+    --------
+    sklearn_sts.SIFTransformer : The encoder that gives these weights.
+
     Examples
     --------
     >>> from sklearn_sts import SIFTransformer
@@ -176,7 +299,24 @@ class WordWeightsDisplay(_Display):
 
     @classmethod
     def from_estimator(cls, estimator: Any, text: str, *, ax: Any = None, **style: Any) -> Self:
-        """Plot a text under a fitted `SIFTransformer`, or a Pipeline with one."""
+        """Plot a text under a fitted `SIFTransformer`, or a Pipeline with one.
+
+        Parameters
+        ----------
+        estimator : estimator
+            The fitted encoder or Pipeline.
+        text : str
+            The text whose tokens are drawn.
+        ax : matplotlib Axes, default=None
+            Where to draw. None makes a new figure.
+        **style : dict
+            Passed on to Matplotlib's drawing call.
+
+        Returns
+        -------
+        display
+            The display, with `ax_` and `figure_`.
+        """
         encoder = _find_step(estimator, "coverage")
         table, ids = encoder.vectors_, encoder._tokenize(check_flat_texts([text], "text")).ids
         words = [table.words[row] if row < len(table) else "(unknown)" for row in ids]
@@ -205,6 +345,19 @@ class TrainingCurveDisplay(_Display):
     metric : {"loss", "accuracy"}, default="loss"
         What to draw.
 
+    Attributes
+    ----------
+    lines_ : list of matplotlib Line2D
+        The curves.
+    ax_ : matplotlib Axes
+        The axes drawn on.
+    figure_ : matplotlib Figure
+        Their figure.
+
+    See Also
+    --------
+    sklearn_sts.CNNRegressor : One of the estimators that record a history.
+
     Examples
     --------
     >>> history = [{"train_loss": 0.9, "valid_loss": 1.0}, {"train_loss": 0.5, "valid_loss": 0.7}]
@@ -219,7 +372,24 @@ class TrainingCurveDisplay(_Display):
     def from_estimator(
         cls, estimator: Any, metric: str = "loss", *, ax: Any = None, **style: Any
     ) -> Self:
-        """Plot a trained neural estimator, or a Pipeline with one."""
+        """Plot a trained neural estimator, or a Pipeline with one.
+
+        Parameters
+        ----------
+        estimator : estimator
+            The trained estimator or Pipeline.
+        metric : {"loss", "accuracy"}, default="loss"
+            What to draw.
+        ax : matplotlib Axes, default=None
+            Where to draw. None makes a new figure.
+        **style : dict
+            Passed on to Matplotlib's drawing call.
+
+        Returns
+        -------
+        display
+            The display, with `ax_` and `figure_`.
+        """
         return cls(_find_step(estimator, "history_").history_, metric).plot(ax, **style)
 
     def _draw(self, ax: Any, style: dict[str, Any]) -> None:
