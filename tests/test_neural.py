@@ -182,6 +182,17 @@ def test_recurrent_encoders_learn():
         assert min(losses) < 0.95 * losses[0]
 
 
+@pytest.mark.parametrize("kind", [InferSentEncoder, SkipThoughtEncoder])
+def test_recurrent_encoders_refuse_a_huge_text(kind):
+    encoder = kind(vectors=TABLE, hidden_size=4, max_epochs=0)
+    pairs = [("cat", "dog"), ("cat", "dog " * 1_000_000)]
+    with pytest.raises(ValueError, match="row 1 has 4,000,000 characters"):
+        encoder.fit(pairs, [0, 1])
+    with pytest.raises(ValueError, match=r"number 3.*at most 50,000"):
+        encoder.fit(PAIRS, SCORES > 1).transform(pairs)
+    assert not encoder.transform(["", "cat"])[0].any()
+
+
 def lstm_states(inputs, weights, suffix):
     W, U, b, c = (
         weights[f"enc_lstm.{name}_l0{suffix}"]

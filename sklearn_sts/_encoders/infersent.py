@@ -144,13 +144,13 @@ class InferSentEncoder(RecurrentEncoder):
             raise ValueError(
                 f"y must hold two or more classes, not scores; got {classes[:5].tolist()}."
             )
-        self._use_own_vectors()
+        sequences = self._training_sequences(texts)
         self.layout_ = {
             "n_inputs": self.vectors_.n_features,
             "hidden_size": self.hidden_size,
             "n_classes": len(classes),
         }
-        inputs = self._sequences(texts.flat).inputs(np.arange(len(texts.flat)).reshape(-1, 2))
+        inputs = sequences.inputs(np.arange(len(texts.flat)).reshape(-1, 2))
 
         def batch_of(rows: Rows, rng: np.random.Generator | None) -> Batch:
             return inputs.of(rows), labels[rows]

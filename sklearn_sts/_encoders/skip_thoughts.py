@@ -127,8 +127,7 @@ class SkipThoughtEncoder(RecurrentEncoder):
             raise ValueError(
                 "SkipThoughtEncoder needs weights=, or consecutive sentences to train on."
             )
-        self._use_own_vectors()
-        sequences = self._sequences(texts.flat)
+        sequences = self._training_sequences(texts)
         by_frequency = np.argsort(-np.bincount(sequences.ids), kind="stable")
         classes = np.minimum(np.argsort(by_frequency), self.n_output_words - 1)
         self.layout_ = {

@@ -70,12 +70,14 @@ def input_weights(table: WordVectors) -> Floats:
     return default_weights(table) / np.float32(table.typical_value or 1)
 
 
-def check_text_lengths(texts: list[str], width: int, max_characters: int) -> None:
-    """Refuse a text too long for a network, in rows of `width` texts."""
-    if max(map(len, texts), default=0) > max_characters:
-        index = next(index for index, text in enumerate(texts) if len(text) > max_characters)
-        raise ValueError(
-            f"The text {texts[index][:30]!r}... at row {index // width} has "
-            f"{len(texts[index]):,} characters, but this network reads at most "
-            f"{max_characters:,}. Split it, or use SIFTransformer, which reads any length."
-        )
+def check_text_lengths(texts: list[str], width: int | None, max_characters: int) -> None:
+    """Refuse a text too long for a network. `width` is the number of texts a row, if known."""
+    if max(map(len, texts), default=0) <= max_characters:
+        return
+    index = next(index for index, text in enumerate(texts) if len(text) > max_characters)
+    place = f"number {index}, counting row by row," if width is None else f"at row {index // width}"
+    raise ValueError(
+        f"The text {texts[index][:30]!r}... {place} has {len(texts[index]):,} characters, but "
+        f"this network reads at most {max_characters:,}. Split it, or use SIFTransformer, which "
+        "reads any length."
+    )
