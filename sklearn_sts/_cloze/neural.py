@@ -163,9 +163,6 @@ class _NeuralCloze(VectorClozeClassifier, NeuralEstimator):
         endings = self._standardized(items[:, CONTEXT:])
         return np.asarray((endings * self._expected(items[:, :CONTEXT])[:, None]).sum(axis=2))
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "weights_")
-
 
 class RNNClozeClassifier(_NeuralCloze):
     """Choose a story's ending with a recurrent network over its sentence vectors.

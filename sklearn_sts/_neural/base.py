@@ -228,3 +228,6 @@ class NeuralEstimator(Estimator, ABC):
                     out[block.start + rows] = self._infer(method, **inputs.of(rows))
                     bar.update(len(rows))
         return out
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "weights_")

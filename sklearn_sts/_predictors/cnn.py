@@ -6,24 +6,24 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import RegressorMixin, TransformerMixin, clone
-from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.base import RegressorMixin, clone
 from sklearn.utils import check_scalar
 
-from sklearn_sts._core.estimator import PairEstimator, name_array
+from sklearn_sts._core.estimator import PairEstimator
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.validation import check_choice, check_flat_texts, check_numbers, check_pairs
 from sklearn_sts._features.union import fit_parts, split_union, transform_parts
 from sklearn_sts._neural.base import NeuralEstimator
 from sklearn_sts._neural.batches import Batch, Examples, Inputs, Rows
 from sklearn_sts._neural.sequences import Sequences, check_text_lengths, input_weights
+from sklearn_sts._predictors.out_of_fold import OutOfFoldMixin
 from sklearn_sts._vectors.word_vectors import WordVectors
 
 # About 35,000 words, for which one pair takes some 200 MB.
 _MAX_CHARACTERS = 200_000
 
 
-class CNNRegressor(RegressorMixin, TransformerMixin, NeuralEstimator, PairEstimator):
+class CNNRegressor(RegressorMixin, OutOfFoldMixin, NeuralEstimator, PairEstimator):
     """Score text pairs with convolutions over frozen word vectors. Needs the ``neural`` extra.
 
     Texts may be of any length, and padding takes no part. As a feature in a union, its one
@@ -91,6 +91,8 @@ class CNNRegressor(RegressorMixin, TransformerMixin, NeuralEstimator, PairEstima
     >>> bool(near > far), model.embed(["A cat sleeps."]).shape
     (True, (1, 64))
     """
+
+    _column_name = "cnn"
 
     def __init__(
         self,
@@ -232,21 +234,3 @@ class CNNRegressor(RegressorMixin, TransformerMixin, NeuralEstimator, PairEstima
         n_filters = len(self.layout_["widths"]) * self.layout_["n_channels"]
         vectors = np.empty((len(texts), n_filters), dtype=np.float32)
         return self._infer_rows("embed", lambda block: self._word_inputs(texts[block]), vectors)
-
-    def transform(self, X: Any) -> NDArray[np.float64]:
-        """Return the predictions as one column, of shape (n, 1)."""
-        return self.predict(X)[:, None]
-
-    def fit_transform(self, X: Any, y: Any) -> NDArray[np.float64]:
-        """Fit on all pairs, and return for each the prediction of a model that did not see it."""
-        self.fit(X, y)
-        pairs = np.array(check_pairs(X), dtype=object).reshape(-1, 2)
-        folds = KFold(self.cv, shuffle=True, random_state=self.random_state)
-        return np.asarray(cross_val_predict(self, pairs, check_numbers(y, "y"), cv=folds))[:, None]
-
-    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """Name the output column."""
-        return name_array(["cnn"])
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "weights_")
