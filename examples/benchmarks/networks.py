@@ -1,5 +1,7 @@
-"""Our networks against plain padded float32 PyTorch loops of the same networks."""
+"""Our networks against plain padded float32 PyTorch loops of the same networks, or a peer."""
 
+import contextlib
+import sys
 import tempfile
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from sklearn_sts import (
     WordVectors,
     datasets,
 )
+from sklearn_sts._predictors.transformer import TransformerRegressor
 
 BATCH = 128
 
@@ -146,3 +149,42 @@ def cloze_pipeline(stories: np.ndarray) -> None:
     pipeline = make_pipeline(SIFTransformer(), RNNClozeClassifier(verbose=False))
     ours = seconds(lambda: pipeline.fit(stories), at_least=1)
     compare(f"SIF and the default RNN on {len(stories):,} raw stories", ours, "the limit", 180, 1)
+
+
+def fine_tuning(stories: np.ndarray, n_pairs: int = 2000) -> None:
+    """Time loading the model and one epoch, on STS Benchmark pairs of every genre."""
+    from datasets import Dataset
+    from sentence_transformers.cross_encoder import (
+        CrossEncoder,
+        CrossEncoderTrainer,
+        CrossEncoderTrainingArguments,
+    )
+
+    X, y = datasets.fetch_stsbenchmark("train", return_X_y=True)
+    chosen = np.random.default_rng(0).permutation(len(X))[:n_pairs]
+    X, y = X[chosen], y[chosen]
+    model = TransformerRegressor(max_epochs=1, device="cpu", verbose=False)
+    columns = {"first": X[:, 0].tolist(), "second": X[:, 1].tolist(), "label": (y / 5).tolist()}
+
+    def their_epoch() -> None:
+        peer = CrossEncoder(
+            model.model, num_labels=1, device="cpu", model_kwargs={"ignore_mismatched_sizes": True}
+        )
+        with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(sys.stderr):
+            settings = CrossEncoderTrainingArguments(
+                folder,
+                num_train_epochs=1,
+                per_device_train_batch_size=model.batch_size,
+                save_strategy="no",
+                report_to="none",
+                use_cpu=True,
+            )
+            CrossEncoderTrainer(peer, settings, Dataset.from_dict(columns)).train()
+
+    compare(
+        f"Fine-tuning epoch, {len(X):,} pairs in batches of {model.batch_size}",
+        seconds(lambda: model.fit(X, y), at_least=1),
+        "CrossEncoderTrainer",
+        seconds(their_epoch, at_least=1),
+        2,
+    )

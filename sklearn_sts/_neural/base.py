@@ -184,9 +184,13 @@ class NeuralEstimator(Estimator, ABC):
         self.__dict__.pop("_network", None)
 
     def _restore_network(self) -> Any:
-        torch = require("torch")
-        with torch.device("meta"):  # Skips the random initialisation, and so the generator.
+        # The meta device skips the random initialisation, and so leaves the generator alone.
+        with require("torch").device("meta"):
             network = self._make_network()
+        return self._with_weights(network)
+
+    def _with_weights(self, network: Any) -> Any:
+        torch = require("torch")
         network.load_state_dict(
             {name: torch.tensor(value) for name, value in self.weights_.items()}, assign=True
         )

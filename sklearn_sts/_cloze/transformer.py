@@ -1,0 +1,174 @@
+"""A pretrained transformer, fine-tuned on labelled Story Cloze items."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklearn_sts._cloze.base import ClozeClassifier, check_answers, check_text_rows
+from sklearn_sts._cloze.negatives import CONTEXT
+from sklearn_sts._core.paths import StrPath
+from sklearn_sts._core.validation import check_not_empty, check_sample_weight
+from sklearn_sts._encoders.fine_tuned_base import DEFAULT_MODEL, FineTunedEstimator
+
+
+def _context_and_each_ending(items: NDArray[np.object_]) -> NDArray[np.object_]:
+    """Map items (n, 4 + m) to pairs (n, m, 2)."""
+    contexts = np.array([" ".join(item[:CONTEXT]) for item in items], dtype=object)
+    return np.stack(np.broadcast_arrays(contexts[:, None], items[:, CONTEXT:]), axis=2)
+
+
+class TransformerClozeClassifier(ClozeClassifier, FineTunedEstimator):
+    """Choose a story's ending by fine-tuning a transformer on labelled items.
+
+    The model reads the context beside each ending in turn, so the order of the endings does
+    not matter. A saved model holds its weights, tokeniser and configuration, and loads
+    offline. Needs the ``neural`` and ``transformers`` extras.
+
+    Parameters
+    ----------
+    model : str or path, default="cross-encoder/nli-MiniLM2-L6-H768"
+        The Hub name or folder of any encoder, such as BERT, RoBERTa or DeBERTa. Training starts
+        from its classification head, if it has one. The default was trained on entailment only.
+    truncate : bool, default=False
+        Drop the end of the longer text where a row passes the model's limit, which is 512
+        tokens for the default model. Otherwise such a row is an error.
+    n_frozen_layers : int, default=0
+        How many of the lowest layers stay as they are, as the embeddings always do. A frozen
+        layer takes about a third of the time of a trained one.
+    revision : str, default=None
+        A branch, tag or commit on the Hub. None is the latest.
+    learning_rate : float, default=5e-5
+        The peak step size, reached after a tenth of the training and then lowered to zero.
+    max_epochs : int, default=1
+        The most passes over the data.
+    batch_size : int, default=16
+        The most rows in a step.
+    validation_fraction : float, default=0.0
+        The share held out for early stopping, unless that is under ten rows.
+    patience : int or None, default=2
+        Stop after this many epochs without a better validation result; None never stops.
+        Either way the best weights are restored.
+    callbacks : list of skorch callbacks, default=None
+        Copies of these join the net.
+    precision : {"auto", "float32", "bfloat16"}, default="auto"
+        "auto" trains in bfloat16 where the hardware has it, and predicts in float32.
+        "bfloat16" predicts in it too: faster, and good to about two digits.
+    device : str, default="auto"
+        A PyTorch device, or "auto" for a GPU if there is one. A saved model falls back to
+        the CPU where its device is missing.
+    random_state : int, RandomState or None, default=0
+        Seeds initialisation, dropout and shuffling. PyTorch's own generator is left alone.
+    verbose : bool, default=True
+        Show a progress bar on long work.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The possible answers in the training items, from 0.
+    config_ : dict
+        The model's configuration.
+    tokenizer_ : dict
+        The tokeniser's definition, with the length limit as "max_tokens".
+    weights_ : dict of ndarray
+        The network's parameters.
+    history_ : list of dict
+        For each epoch trained, its `train_loss`, its duration `dur` and what callbacks add;
+        with validation rows, also `valid_loss`.
+
+    See Also
+    --------
+    RNNClozeClassifier : Far faster, and learns from stories without labels.
+    TransformerClassifier : The same for pairs of texts.
+
+    Examples
+    --------
+    >>> from sklearn_sts import TransformerClozeClassifier
+    >>> bread = ["Ann was hungry.", "She found flour.", "She baked bread.", "It smelled good."]
+    >>> items = [[*bread, "She hated the smell.", "She ate it."]]
+    >>> model = TransformerClozeClassifier().fit(items, [1])
+    >>> car = ["Bo had a car.", "It broke down.", "He called a garage.", "They came."]
+    >>> model.predict([[*car, "They mended the car.", "Bo never had a car."]])
+    array([0])
+    """
+
+    _averages_pairs = False
+
+    def __init__(
+        self,
+        model: StrPath = DEFAULT_MODEL,
+        *,
+        truncate: bool = False,
+        n_frozen_layers: int = 0,
+        revision: str | None = None,
+        learning_rate: float = 5e-5,
+        max_epochs: int = 1,
+        batch_size: int = 16,
+        validation_fraction: float = 0.0,
+        patience: int | None = 2,
+        callbacks: Any = None,
+        precision: str = "auto",
+        device: str = "auto",
+        random_state: int | np.random.RandomState | None = 0,
+        verbose: bool = True,
+    ) -> None:
+        self.model = model
+        self.truncate = truncate
+        self.n_frozen_layers = n_frozen_layers
+        self.revision = revision
+        self.learning_rate = learning_rate
+        self.max_epochs = max_epochs
+        self.batch_size = batch_size
+        self.validation_fraction = validation_fraction
+        self.patience = patience
+        self.callbacks = callbacks
+        self.precision = precision
+        self.device = device
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, X_val: Any = None, y_val: Any = None
+    ) -> Self:
+        """Fine-tune a fresh copy of the model on labelled items.
+
+        Parameters
+        ----------
+        X : list, array or frame of str, of shape (n, 4 + m)
+            Four sentences and two or more endings a row.
+        y : array-like of shape (n,)
+            The place of each right ending among the candidates, from 0.
+        sample_weight : array-like of shape (n,), default=None
+            Each row's weight in the loss. A row of weight 0 has no effect.
+        X_val, y_val : labelled items, default=None
+            These choose the best epoch, in place of a held-out share.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        items = check_text_rows(X, CONTEXT + 2)
+        check_not_empty(len(items))
+        answers, weights = check_answers(y, items), check_sample_weight(sample_weight, len(items))
+        rng = self._start_training()
+        self._forget_fit()
+        network = self._load_pretrained(rng)
+        examples = self._examples(_context_and_each_ending(items), answers, weights)
+        if X_val is None and y_val is None:
+            train, valid = self._hold_out(examples, rng)
+        else:
+            held = check_text_rows(X_val, CONTEXT + 2)
+            held_answers = check_answers(y_val, held, "y_val")
+            train = examples
+            valid = self._examples(_context_and_each_ending(held), held_answers, np.ones(len(held)))
+        self.classes_ = np.arange(items.shape[1] - CONTEXT)
+        self.temperature_ = 1.0  # The scores were trained as log odds.
+        self._tune(network, 1, train, valid, rng)
+        return self
+
+    def _check_rows(self, X: Any, min_width: int) -> NDArray[np.object_]:
+        return check_text_rows(X, min_width)
+
+    def _score_rows(self, items: NDArray[np.object_]) -> NDArray[np.float64]:
+        return self._outputs(_context_and_each_ending(items))

@@ -1,0 +1,151 @@
+"""What the estimators that fine-tune a pretrained encoder share.
+
+Their rows are arrays of shape (n, m, 2): the m pairs of texts that the model reads for each.
+"""
+
+import functools
+import json
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import check_scalar
+
+from sklearn_sts._core.devices import usable_device
+from sklearn_sts._core.extras import require
+from sklearn_sts._core.paths import StrPath
+from sklearn_sts._hub.model_folder import model_folder, torch_patterns
+from sklearn_sts._neural.base import NeuralEstimator
+from sklearn_sts._neural.batches import Batch, Examples, Inputs, Rows
+from sklearn_sts._neural.pair_tokens import PairTokenizer
+
+# Six layers trained on entailment alone, so that they have seen no STS, MRPC or story labels.
+DEFAULT_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
+# Ample for the few numbers that adapt the head, at the cost of a few training steps.
+_ROWS_TO_ADAPT_HEAD = 128
+
+
+class FineTunedEstimator(NeuralEstimator):
+    """Fine-tunes a Hub or local model, and keeps all of it as plain values."""
+
+    # Training the default model takes under 1 MB a token, so this keeps a batch to a few GB.
+    _max_tokens_per_batch = 4096
+    # Whether a row's pairs are averaged, or are rivals to choose among.
+    _averages_pairs: bool
+    model: StrPath
+    revision: str | None
+    n_frozen_layers: int
+    truncate: bool
+
+    def _load_pretrained(self, rng: np.random.Generator) -> Any:
+        """Return the network to tune, and set `config_` and `tokenizer_`."""
+        transformers = require("transformers")
+        from sklearn_sts._neural.training import seeded
+        from sklearn_sts._neural.transformer import PairReader
+
+        check_scalar(self.n_frozen_layers, "n_frozen_layers", Integral, min_val=0)
+        folder = model_folder(self.model, torch_patterns(self.model, self.revision), self.revision)
+        if not (folder / "config.json").exists():
+            raise ValueError(f"{self.model} is not a transformer: it has no config.json.")
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        if not tokenizer.is_fast or tokenizer.pad_token_id is None:
+            raise ValueError(
+                f"{self.model} cannot be fine-tuned here: that takes an encoder whose tokeniser "
+                "has a padding token, and runs on the tokenizers library."
+            )
+        logging = transformers.utils.logging
+        showed_bars = logging.is_progress_bar_enabled()
+        logging.disable_progress_bar()
+        try:
+            with seeded(int(rng.integers(2**31))):  # A model with no head gets a random one.
+                transformer = transformers.AutoModelForSequenceClassification.from_pretrained(
+                    folder, trust_remote_code=False
+                )
+        finally:
+            if showed_bars:
+                logging.enable_progress_bar()
+        network = PairReader(transformer, averages=self._averages_pairs)
+        network.freeze(self.n_frozen_layers)
+        self.config_ = json.loads(transformer.config.to_json_string(use_diff=False))
+        # A tokeniser with no stated limit reports 10**30.
+        limits = [tokenizer.model_max_length, network.n_positions(), np.iinfo(np.int32).max]
+        self.tokenizer_: dict[str, Any] = {
+            "definition": tokenizer.backend_tokenizer.to_str(),
+            "pad_id": tokenizer.pad_token_id,
+            "has_types": "token_type_ids" in tokenizer.model_input_names,
+            "max_tokens": int(min(limit for limit in limits if limit is not None)),
+        }
+        return network.to(usable_device(self.device))
+
+    def _make_network(self) -> Any:
+        transformers = require("transformers")
+        from sklearn_sts._neural.transformer import PairReader
+
+        config = transformers.AutoConfig.for_model(**self.config_)
+        transformer = transformers.AutoModelForSequenceClassification.from_config(config)
+        network = PairReader(transformer, averages=self._averages_pairs)
+        network.replace_head(self.n_outputs_)
+        return network
+
+    def _restore_network(self) -> Any:
+        from sklearn_sts._neural.training import seeded
+
+        # Transformers compute some buffers as they are built, which rules out the meta device.
+        with seeded(0):
+            return self._with_weights(self._make_network())
+
+    @functools.cached_property
+    def _tokenizer(self) -> PairTokenizer:
+        return PairTokenizer(**self.tokenizer_)
+
+    def _examples(
+        self, rows: NDArray[np.object_], targets: NDArray[Any], weights: NDArray[np.float64]
+    ) -> Examples:
+        """Serve the rows that have any weight, with float targets or the places of labels."""
+        counted = np.flatnonzero(weights)
+        scaled = (weights / weights[counted].mean()).astype(np.float32)
+
+        def batch_of(chosen: Rows, rng: np.random.Generator | None) -> Batch:
+            pairs = rows[chosen]
+            if rng is not None and self._averages_pairs:
+                # One order at random teaches both, at half the cost.
+                order = rng.integers(rows.shape[1], size=len(chosen))
+                pairs = rows[chosen, order][:, None]
+            inputs = self._tokenizer.inputs(pairs, truncate=self.truncate)
+            return inputs, (targets[chosen], scaled[chosen])
+
+        return Examples(counted, batch_of, self._tokenizer.lengths(rows, truncate=self.truncate))
+
+    def _tune(
+        self,
+        network: Any,
+        n_outputs: int,
+        train: Examples,
+        valid: Examples | None,
+        rng: np.random.Generator,
+    ) -> None:
+        from sklearn_sts._neural import training, transformer
+
+        self.n_outputs_ = n_outputs
+        sample = train._replace(rows=rng.permutation(train.rows)[:_ROWS_TO_ADAPT_HEAD])
+        with training.seeded(0, usable_device(self.device)):
+            network.adapt_head(n_outputs, self._batches(sample, None), transformer.WeightedLoss())
+        schedule = transformer.WarmUpAndDecay()
+        self._train(
+            train, valid, transformer.WeightedLoss, rng, network=network, own_callbacks=[schedule]
+        )
+
+    def _outputs(self, rows: NDArray[np.object_]) -> NDArray[np.float64]:
+        """Return the network's outputs for each row or, where its pairs are rivals, each pair."""
+        # Every row is measured first, so that none is refused after hours of work.
+        lengths = self._tokenizer.lengths(rows, truncate=self.truncate)
+
+        def prepare(block: slice) -> Inputs:
+            return Inputs(
+                lengths[block],
+                lambda chosen: self._tokenizer.inputs(rows[block][chosen], truncate=self.truncate),
+            )
+
+        n_columns = self.n_outputs_ if self._averages_pairs else rows.shape[1]
+        return self._infer_rows("forward", prepare, np.empty((len(rows), n_columns)))

@@ -1,0 +1,151 @@
+"""A pretrained transformer that reads pairs of texts, and what fine-tuning it needs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import skorch
+import torch
+from torch import Tensor, nn
+
+from sklearn_sts._neural.batches import Batch
+
+# These families lay out their layers alike, and their heads read only the first position.
+_BERT_LIKE = {"bert", "electra", "roberta", "xlm-roberta"}
+# BERT's own recipe: Adam's first estimates are too noisy for full steps.
+_WARM_UP_SHARE = 0.1
+
+
+def _first_position(module: nn.Module, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    return tuple(state[:, :1] for state in states)
+
+
+class PairReader(nn.Module):
+    """Runs a Hugging Face sequence classifier on m pairs of texts a row.
+
+    With `averages`, a row's output is the mean over its pairs, such as the two orders of one
+    pair. Otherwise its pairs are rivals, with one output each.
+    """
+
+    def __init__(self, transformer: nn.Module, *, averages: bool) -> None:
+        super().__init__()
+        self.transformer, self.averages = transformer.float(), averages
+        if transformer.config.model_type in _BERT_LIKE:
+            # Past the last attention, nothing reads the other positions: an eighth of the
+            # products of a six-layer model.
+            last_layer = transformer.base_model.encoder.layer[-1]
+            last_layer.attention.output.register_forward_pre_hook(_first_position)
+
+    def n_positions(self) -> int | None:
+        """Return the most tokens that the model can read, if it has such a limit."""
+        for name, table in self.named_modules():
+            if name.endswith("position_embeddings") and getattr(table, "padding_idx", None):
+                # RoBERTa and its kin count positions from just after the padding row.
+                return int(table.num_embeddings - table.padding_idx - 1)
+        limit = getattr(self.transformer.config, "max_position_embeddings", 0)
+        return int(limit) if limit > 0 else None
+
+    def freeze(self, n_layers: int) -> None:
+        """Keep the embeddings and the lowest layers as they are."""
+        base, depth = self.transformer.base_model, self.transformer.config.num_hidden_layers
+        self.transformer.get_input_embeddings().requires_grad_(False)
+        if hasattr(base, "embeddings"):
+            base.embeddings.requires_grad_(False)
+        if n_layers == 0:
+            return
+        stacks = [
+            part
+            for part in base.modules()
+            if isinstance(part, nn.ModuleList) and len(part) == depth
+        ]
+        if not stacks or n_layers > depth:
+            raise ValueError(
+                f"n_frozen_layers={n_layers}, but this model has {depth if stacks else 'no'} "
+                "separate layers."
+            )
+        stacks[0][:n_layers].requires_grad_(False)
+
+    def replace_head(self, n_outputs: int) -> tuple[nn.Linear, nn.Linear]:
+        """Give the head's last linear layer `n_outputs`; return the old layer and the new."""
+        body = set(self.transformer.base_model.modules())
+        name, old = [
+            (name, layer)
+            for name, layer in self.named_modules()
+            if isinstance(layer, nn.Linear) and layer not in body
+        ][-1]
+        new = nn.Linear(old.in_features, n_outputs, device=old.weight.device)
+        self.set_submodule(name, new)
+        return old, new
+
+    def adapt_head(self, n_outputs: int, batches: Iterable[Batch], loss: nn.Module) -> None:
+        """Replace the head by the linear mix of its present outputs that suits `batches` best.
+
+        Training then starts from what the model knows already, such as entailment, whatever
+        the labels are called and whichever way the scores run.
+        """
+        device = next(self.parameters()).device
+        with torch.no_grad():
+            self.eval()
+            sample = [
+                (self._each_pair(**inputs), targets)
+                for inputs, targets in (skorch.utils.to_tensor(batch, device) for batch in batches)
+            ]
+        mix = nn.Linear(sample[0][0].shape[2], n_outputs, device=device)
+        for parameter in mix.parameters():
+            nn.init.zeros_(parameter)
+        optimizer = torch.optim.LBFGS(mix.parameters(), line_search_fn="strong_wolfe")
+
+        def objective() -> Tensor:
+            optimizer.zero_grad()
+            # A unit ridge penalty keeps the mix finite where the sample is separable.
+            total = sum(parameter.square().sum() for parameter in mix.parameters()) / 2
+            for outputs, targets in sample:
+                total = total + len(outputs) * loss(self._by_row(mix(outputs)), targets)
+            total.backward()
+            return total.detach()
+
+        optimizer.step(objective)
+        old, new = self.replace_head(n_outputs)
+        with torch.no_grad():
+            new.weight.copy_(mix.weight @ old.weight)
+            new.bias.copy_(mix.bias if old.bias is None else mix(old.bias))
+
+    def _each_pair(self, **tokens: Tensor) -> Tensor:
+        flat = {name: values.flatten(0, 1) for name, values in tokens.items()}
+        return self.transformer(**flat).logits.unflatten(0, tokens["input_ids"].shape[:2])
+
+    def _by_row(self, outputs: Tensor) -> Tensor:
+        return outputs.mean(dim=1) if self.averages else outputs[:, :, 0]
+
+    def forward(self, **tokens: Tensor) -> Tensor:
+        """Map a tokeniser's arrays (n, m, length) to (n, n_outputs), or to (n, m) for rivals."""
+        return self._by_row(self._each_pair(**tokens))
+
+
+class WeightedLoss(nn.Module):
+    """The weighted mean of squared errors for float targets, or of cross-entropies for labels."""
+
+    def forward(self, outputs: Tensor, targets_and_weights: tuple[Tensor, Tensor]) -> Tensor:
+        targets, weights = targets_and_weights
+        if targets.is_floating_point():
+            losses = (outputs[:, 0] - targets).square()
+        else:
+            losses = nn.functional.cross_entropy(outputs, targets, reduction="none")
+        return (weights * losses).mean()
+
+
+class WarmUpAndDecay(skorch.callbacks.Callback):
+    """Raises the learning rate linearly to its peak, and then lowers it linearly to zero."""
+
+    def on_train_begin(self, net: Any, X: Any, **_: Any) -> None:
+        self.n_done_, self.n_total_ = 0, net.max_epochs * len(X)
+
+    def on_batch_begin(self, net: Any, batch: Batch, training: bool, **_: Any) -> None:
+        if not training:
+            return
+        # Batches differ in size, so progress counts rows, up to the middle of this batch.
+        n_rows = len(batch[0]["input_ids"])
+        progress = (self.n_done_ + n_rows / 2) / self.n_total_
+        self.n_done_ += n_rows
+        share = min(progress / _WARM_UP_SHARE, (1 - progress) / (1 - _WARM_UP_SHARE))
+        for group in net.optimizer_.param_groups:
+            group["lr"] = share * net.lr

@@ -1,0 +1,44 @@
+"""An untrained transformer, small enough to build inside a test."""
+
+import atexit
+import functools
+import shutil
+import tempfile
+
+from conftest import need
+from samples import OBJECTS, SUBJECTS, VERBS
+
+
+@functools.cache
+def tiny_transformer(family="bert", *, n_labels=3, width=16):
+    """Return the folder of a two-layer model of 64 positions; with 0 labels it has no head."""
+    transformers = need("torch", "skorch", "transformers")
+    from sklearn_sts._neural.training import seeded
+
+    words = ["[UNK]", "[PAD]", "[CLS]", "[SEP]", "[MASK]", "the", ".", *SUBJECTS, *VERBS, *OBJECTS]
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    tokenizer = need("tokenizers").BertWordPieceTokenizer(
+        {word: at for at, word in enumerate(words)}
+    )
+    tokenizer.save(f"{folder}/tokenizer.json")
+    names = ["input_ids", "attention_mask", *(["token_type_ids"] if family == "bert" else [])]
+    transformers.PreTrainedTokenizerFast(
+        tokenizer_file=f"{folder}/tokenizer.json", pad_token="[PAD]", model_input_names=names
+    ).save_pretrained(folder)
+    config = transformers.AutoConfig.for_model(
+        family,
+        vocab_size=len(words),
+        hidden_size=width,
+        intermediate_size=2 * width,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        max_position_embeddings=64,
+        pad_token_id=1,
+        num_labels=n_labels or 2,
+        initializer_range=0.2,
+    )
+    kind = transformers.AutoModelForSequenceClassification if n_labels else transformers.AutoModel
+    with seeded(0):
+        kind.from_config(config).save_pretrained(folder)
+    return folder
