@@ -17,9 +17,21 @@ class CosineClozeClassifier(VectorClozeClassifier):
     Parameters
     ----------
     encoder : transformer, default=None
-        As in `RNNClozeClassifier`.
+        Any transformer of flat texts, for when the input is text; None is `SIFTransformer`.
+        Leave it at None after an encoder in a Pipeline.
     context : {"mean", "last"}, default="mean"
         Compare with the mean of the four sentence vectors, or with the last alone.
+
+    Attributes
+    ----------
+    encoder_ : transformer or None
+        The fitted encoder, or None if the input was vectors.
+    classes_ : ndarray
+        The possible answers, from 0.
+
+    See Also
+    --------
+    RNNClozeClassifier : Learns from unlabelled stories.
 
     Examples
     --------
@@ -35,7 +47,20 @@ class CosineClozeClassifier(VectorClozeClassifier):
         self.context = context
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Fit the encoder on stories or items, if they are text. `y` is ignored."""
+        """Fit the encoder, if the input is text.
+
+        Parameters
+        ----------
+        X : texts of shape (n, k), or vectors of shape (n, k, d)
+            Stories (k = 5) or items (k >= 6).
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         check_choice(self.context, "context", ["mean", "last"])
         self._fit_encoder(X)
         # Cosines differ by tenths, which a plain softmax would flatten to about one half.

@@ -52,7 +52,7 @@ class InferSentEncoder(RecurrentEncoder):
     Given `weights`, `fit` loads them. Otherwise it trains on (premise, hypothesis) pairs
     and their entailment labels. Padding takes no part in the maximum. Needs the ``neural``
     extra and, for published weights, ``nlp``. The loader is tested on files in the published
-    layout, but not on the published files themselves.
+    layout, but not on the published files themselves. A text may have up to 50,000 characters.
 
     Parameters
     ----------
@@ -65,17 +65,46 @@ class InferSentEncoder(RecurrentEncoder):
         Which published preprocessing to use. None reads it from the file's name.
     hidden_size : int, default=256
         Units per direction when training; the published models have 2048.
-    learning_rate, max_epochs, batch_size, validation_fraction, patience
-        As in `CNNRegressor`, with the defaults of the signature.
-    callbacks, precision, device, random_state, verbose
-        As in `CNNRegressor`.
+    learning_rate : float, default=1e-3
+        The optimiser's step size.
+    max_epochs : int, default=8
+        The most passes over the data.
+    batch_size : int, default=128
+        The most rows in a step.
+    validation_fraction : float, default=0.05
+        The share held out for early stopping, unless that is under ten rows.
+    patience : int or None, default=2
+        Stop after this many epochs without a better validation result; None never stops.
+        Either way the best weights are restored.
+    callbacks : list of skorch callbacks, default=None
+        Copies of these join the net.
+    precision : {"auto", "float32", "bfloat16"}, default="auto"
+        "auto" trains in bfloat16 where the hardware has it, and predicts in float32.
+        "bfloat16" predicts in it too: faster, and good to about two digits.
+    device : str, default="cpu"
+        A PyTorch device, or "auto" for a GPU if there is one. A saved model falls back to
+        the CPU where its device is missing.
+    random_state : int, RandomState or None, default=0
+        Seeds initialisation, dropout and shuffling. PyTorch's own generator is left alone.
+    verbose : bool, default=True
+        Show a progress bar on long work.
 
     Attributes
     ----------
-    weights_, history_
-        As in `CNNRegressor`.
     n_features_out_ : int
         Twice the hidden size.
+    vectors_ : WordVectors
+        The word vectors.
+    weights_ : dict of ndarray
+        The network's parameters.
+    history_ : list of dict
+        For each epoch trained, its `train_loss`, its duration `dur` and what callbacks add;
+        with validation rows, also `valid_loss` and `valid_accuracy`.
+
+    See Also
+    --------
+    SkipThoughtEncoder : Learns from running text, with no labels.
+    PretrainedEncoder : More recent, and more accurate, sentence encoders.
 
     Examples
     --------

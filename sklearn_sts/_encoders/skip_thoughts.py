@@ -24,6 +24,7 @@ class SkipThoughtEncoder(RecurrentEncoder):
     their order, or rows of consecutive sentences such as stories. Each of "uni" and "bi" has
     length 1. Needs the ``neural`` extra and, for published weights, ``nlp``. The loader is
     tested on files in the published layout, but not on the published files themselves.
+    A text may have up to 50,000 characters.
 
     Parameters
     ----------
@@ -41,17 +42,46 @@ class SkipThoughtEncoder(RecurrentEncoder):
         Outputs of "uni" and of "bi" when training; the published models have 2400.
     n_output_words : int, default=2000
         How many frequent words the decoder tells apart when training.
-    learning_rate, max_epochs, batch_size, validation_fraction, patience
-        As in `CNNRegressor`, with the defaults of the signature.
-    callbacks, precision, device, random_state, verbose
-        As in `CNNRegressor`.
+    learning_rate : float, default=2e-3
+        The optimiser's step size.
+    max_epochs : int, default=3
+        The most passes over the data.
+    batch_size : int, default=128
+        The most rows in a step.
+    validation_fraction : float, default=0.02
+        The share held out for early stopping, unless that is under ten rows.
+    patience : int or None, default=2
+        Stop after this many epochs without a better validation result; None never stops.
+        Either way the best weights are restored.
+    callbacks : list of skorch callbacks, default=None
+        Copies of these join the net.
+    precision : {"auto", "float32", "bfloat16"}, default="auto"
+        "auto" trains in bfloat16 where the hardware has it, and predicts in float32.
+        "bfloat16" predicts in it too: faster, and good to about two digits.
+    device : str, default="cpu"
+        A PyTorch device, or "auto" for a GPU if there is one. A saved model falls back to
+        the CPU where its device is missing.
+    random_state : int, RandomState or None, default=0
+        Seeds initialisation, dropout and shuffling. PyTorch's own generator is left alone.
+    verbose : bool, default=True
+        Show a progress bar on long work.
 
     Attributes
     ----------
-    weights_, history_
-        As in `CNNRegressor`.
     n_features_out_ : int
         The hidden size, or twice that for "combine".
+    vectors_ : WordVectors
+        The word vectors.
+    weights_ : dict of ndarray
+        The network's parameters.
+    history_ : list of dict
+        For each epoch trained, its `train_loss`, its duration `dur` and what callbacks add;
+        with validation rows, also `valid_loss`.
+
+    See Also
+    --------
+    InferSentEncoder : Learns from entailment labels.
+    PretrainedEncoder : More recent, and more accurate, sentence encoders.
 
     Examples
     --------

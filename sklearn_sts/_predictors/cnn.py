@@ -26,9 +26,9 @@ _MAX_CHARACTERS = 200_000
 class CNNRegressor(RegressorMixin, OutOfFoldMixin, NeuralEstimator, PairEstimator):
     """Score text pairs with convolutions over frozen word vectors. Needs the ``neural`` extra.
 
-    Texts may be of any length, and padding takes no part. As a feature in a union, its one
-    column is the prediction, and `fit_transform` gives out-of-fold predictions, so that the
-    estimator above it never sees in-sample scores.
+    A text may have up to 200,000 characters, and padding takes no part. As a feature in a
+    union, its one column is the prediction, and `fit_transform` gives out-of-fold predictions,
+    so that the estimator above it never sees in-sample scores.
 
     Parameters
     ----------
@@ -51,13 +51,13 @@ class CNNRegressor(RegressorMixin, OutOfFoldMixin, NeuralEstimator, PairEstimato
     cv : int, default=5
         The number of folds in `fit_transform`.
     optimizer : {"adam", "adagrad", "rmsprop"}, default="adam"
-        Gradients are clipped to a norm of 5.
+        The optimiser. Gradients are clipped to a norm of 5.
     learning_rate : float, default=3e-3
         The optimiser's step size.
     max_epochs : int, default=20
         The most passes over the data.
     batch_size : int, default=128
-        Rows per step.
+        The most rows in a step.
     validation_fraction : float, default=0.1
         The share held out for early stopping, unless that is under ten rows.
     patience : int or None, default=3
@@ -69,7 +69,8 @@ class CNNRegressor(RegressorMixin, OutOfFoldMixin, NeuralEstimator, PairEstimato
         "auto" trains in bfloat16 where the hardware has it, and predicts in float32.
         "bfloat16" predicts in it too: faster, and good to about two digits.
     device : str, default="cpu"
-        A PyTorch device. A saved model falls back to the CPU where that is missing.
+        A PyTorch device, or "auto" for a GPU if there is one. A saved model falls back to
+        the CPU where its device is missing.
     random_state : int, RandomState or None, default=0
         Seeds initialisation, dropout and shuffling. PyTorch's own generator is left alone.
     verbose : bool, default=True
@@ -77,10 +78,20 @@ class CNNRegressor(RegressorMixin, OutOfFoldMixin, NeuralEstimator, PairEstimato
 
     Attributes
     ----------
+    vectors_ : WordVectors
+        The word vectors.
+    score_range_ : (float, float)
+        The range of the training scores, inside which predictions stay.
     weights_ : dict of ndarray
         The network's parameters.
     history_ : list of dict
-        For each epoch, its `train_loss`, `valid_loss`, duration `dur` and what callbacks add.
+        For each epoch trained, its `train_loss`, its duration `dur` and what callbacks add;
+        with validation rows, also `valid_loss`.
+
+    See Also
+    --------
+    SimilarityRegressor : More accurate on a few thousand pairs, and needs no extra.
+    TransformerRegressor : The most accurate, and the slowest.
 
     Examples
     --------
@@ -143,7 +154,20 @@ class CNNRegressor(RegressorMixin, OutOfFoldMixin, NeuralEstimator, PairEstimato
         return PairNetwork(**self.layout_)
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Train from scratch on text pairs of shape (n, 2) and their scores."""
+        """Train from scratch.
+
+        Parameters
+        ----------
+        X : list, array or frame of str, of shape (n, 2)
+            The pairs.
+        y : array-like of shape (n,)
+            Their scores, on any scale.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         rng = self._start_training()
         check_choice(self.architecture, "architecture", ["compare", "separate", "stacked"])
         check_choice(self.loss, "loss", ["huber", "squared_error"])
