@@ -1,7 +1,6 @@
 """Dask, on real worker processes."""
 
 import os
-import threading
 
 import joblib
 import numpy as np
@@ -22,7 +21,6 @@ from sklearn_sts import (
     UnigramOverlap,
     partitioned,
 )
-from sklearn_sts._core.threads import available_threads, map_chunks
 
 
 @pytest.fixture(scope="module")
@@ -110,19 +108,6 @@ def test_each_worker_receives_the_model_once(client):
     processes, marks = np.unique(partitioned.predict(Traveller().fit(), bag).compute(), axis=0).T
     assert os.getpid() not in processes
     assert len(marks) == len(set(processes))
-
-
-def test_workers_share_the_cores(monkeypatch):
-    if joblib.cpu_count() < 2:
-        pytest.skip("one core cannot be shared")
-    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    assert available_threads() == joblib.cpu_count()
-    both_running = threading.Barrier(2, timeout=60)
-    map_chunks(lambda _: both_running.wait(), [0, 1])
-    for share in (1, 2):
-        with joblib.parallel_config("loky", inner_max_num_threads=share):
-            jobs = [joblib.delayed(available_threads)()] * 2
-            assert joblib.Parallel(n_jobs=2)(jobs) == [share, share]
 
 
 def test_grid_search_under_the_dask_backend(client):

@@ -2,6 +2,7 @@ import shutil
 
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import need
 from samples import cloze_items, scored_pairs
@@ -60,6 +61,13 @@ def test_directional_classifier_learns_from_a_model_with_no_head():
     )
     assert model.fit(PAIRS, y).score(NEW_PAIRS, new_y) > 0.95
     assert model.score(NEW_PAIRS[:, ::-1], new_y) < 0.9
+
+
+def test_directional_model_refuses_swapped_columns():
+    X, y = data_for(TransformerRegressor)
+    frame = pd.DataFrame(X, columns=["reference", "answer"])
+    with pytest.raises(ValueError, match="feature names"):
+        tiny(directional=True, max_epochs=0).fit(frame, y).predict(frame[["answer", "reference"]])
 
 
 def test_rare_random_labels_get_their_own_probability(rng):

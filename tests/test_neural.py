@@ -2,12 +2,14 @@ import contextlib
 import os
 
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import need, run_python
 from samples import scored_pairs, stories, toy_vectors
 from scipy.special import expit
 from sklearn.base import clone
 from sklearn.metrics import r2_score
+from sklearn.preprocessing import FunctionTransformer
 
 from sklearn_sts import (
     CNNRegressor,
@@ -51,6 +53,22 @@ def test_joined_features_reach_the_head():
         > 0.9
         > cnn(**options).fit(PAIRS, SCORES).score(NEW_PAIRS, NEW_SCORES)
     )
+
+
+def test_cnn_refuses_missing_features_and_swapped_columns():
+    def nan_in_row_3(X):
+        return np.where(np.arange(len(X)) == 3, np.nan, 1)[:, None]
+
+    with pytest.raises(ValueError, match="nan at row 3"):
+        cnn(features=FunctionTransformer(nan_in_row_3)).fit(PAIRS, SCORES)
+    frame = pd.DataFrame(PAIRS, columns=["a", "b"])
+    symmetric = cnn(max_epochs=0).fit(frame, SCORES)
+    np.testing.assert_allclose(
+        symmetric.predict(frame[["b", "a"]]), symmetric.predict(frame), atol=1e-5
+    )
+    for options in [{"architecture": "stacked"}, {"features": UnigramOverlap(directional=True)}]:
+        with pytest.raises(ValueError, match="feature names"):
+            cnn(max_epochs=0, **options).fit(frame, SCORES).predict(frame[["b", "a"]])
 
 
 def test_embedding_equals_a_numpy_convolution():

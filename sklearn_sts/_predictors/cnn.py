@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from sklearn.base import RegressorMixin, clone
 from sklearn.utils import check_scalar
 
-from sklearn_sts._core.estimator import PairEstimator
 from sklearn_sts._core.extras import require
-from sklearn_sts._core.validation import check_choice, check_flat_texts, check_numbers, check_pairs
-from sklearn_sts._features.union import fit_parts, split_union, transform_parts
+from sklearn_sts._core.pair_estimator import PairEstimator
+from sklearn_sts._core.validation import check_choice, check_flat_texts, check_numbers
+from sklearn_sts._features.union import fit_parts, in_v1_order, split_union, transform_parts
 from sklearn_sts._neural.base import NeuralEstimator
 from sklearn_sts._neural.batches import Batch, Examples, Inputs, Rows
 from sklearn_sts._neural.sequences import Sequences, check_text_lengths, input_weights
@@ -148,6 +148,15 @@ class CNNRegressor(RegressorMixin, OutOfFoldMixin, NeuralEstimator, PairEstimato
         self.random_state = random_state
         self.verbose = verbose
 
+    def _upgrade_from_v1(self, state: dict[str, Any]) -> dict[str, Any]:
+        if "features_" in state:
+            state["features_"] = in_v1_order(state["features_"])
+        return state
+
+    def _order_matters(self) -> bool:
+        is_directional = any(getattr(part, "directional", False) for _, part in self.features_)
+        return is_directional or self.layout_["architecture"] != "compare"
+
     def _make_network(self) -> Any:
         from sklearn_sts._neural.convolution import PairNetwork
 
@@ -232,7 +241,7 @@ class CNNRegressor(RegressorMixin, OutOfFoldMixin, NeuralEstimator, PairEstimato
             The scores, inside the range of the training scores.
         """
         self._check_fitted("weights_")
-        texts = check_pairs(X)
+        texts = self._pairs_to_score(X)
         check_text_lengths(texts, 2, _MAX_CHARACTERS)
         scores = np.empty(len(texts) // 2)
         columns = (

@@ -7,12 +7,11 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
 
-from sklearn_sts._core.estimator import PairEstimator
+from sklearn_sts._core.pair_estimator import PairEstimator
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import (
     check_labels,
     check_numbers,
-    check_pairs,
     check_sample_weight,
 )
 from sklearn_sts._encoders.fine_tuned_base import DEFAULT_MODEL, FineTunedEstimator
@@ -80,7 +79,7 @@ class _PairTransformer(OutOfFoldMixin, FineTunedEstimator, PairEstimator):
 
     def _pair_outputs(self, X: Any) -> NDArray[np.float64]:
         self._check_fitted("weights_")
-        return self._outputs(self._orders(check_pairs(X)))
+        return self._outputs(self._orders(self._pairs_to_score(X)))
 
 
 class TransformerRegressor(RegressorMixin, _PairTransformer):
