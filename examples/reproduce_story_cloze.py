@@ -154,7 +154,6 @@ def fit_on_items(report: Report, name: str, features: list[np.ndarray]) -> None:
 def go_further(report: Report, texts: Splits, builtin: Splits, minilm: Splits) -> None:
     few = texts._replace(train=texts.train[:STORIES_FOR_SENTIMENT])
     sentiment = Splits(*encode(PretrainedEncoder(SENTIMENT_MODEL, cache_dir=CACHE), few)).map(unit)
-    builtin = builtin.map(unit)
     cheap = minilm.beside(builtin)
     with_mood = minilm.beside(
         estimate_mood(cheap, sentiment.train).map(lambda mood: MOOD_WEIGHT * mood)
