@@ -151,6 +151,15 @@ def test_long_text_is_cut_only_on_request(family, limit):
         tiny(model=tiny_transformer(family)).fit([fits, long], [0, 1])
 
 
+def test_base_with_missing_layers_is_refused(tmp_path):
+    folder = shutil.copytree(tiny_transformer(), tmp_path / "base")
+    need("transformers").AutoConfig.from_pretrained(folder, num_hidden_layers=3).save_pretrained(
+        folder
+    )
+    with pytest.raises(ValueError, match=r"lack bert\.encoder\.layer\.2"):
+        tiny(model=folder).fit(*data_for(TransformerRegressor))
+
+
 def test_frozen_layers_stay_as_they_were():
     X, y = data_for(TransformerRegressor)
     before, after = (tiny(max_epochs=n, n_frozen_layers=1).fit(X, y).weights_ for n in (0, 1))
@@ -171,9 +180,9 @@ def test_validation_items_restore_the_best_epoch():
 
 
 def test_search_routes_weights_and_holds_rows_out():
-    X, y = PAIRS[:200], animals_in_both(PAIRS[:200])
+    X, y = PAIRS, n_animals(PAIRS[:, 0])
     with config_context(enable_metadata_routing=True):
-        model = tiny(validation_fraction=0.1).set_fit_request(sample_weight=True)
+        model = tiny(directional=True, validation_fraction=0.1).set_fit_request(sample_weight=True)
         pipeline = make_pipeline(model.set_score_request(sample_weight=True))
         search = GridSearchCV(pipeline, {"transformerregressor__max_epochs": [0, 6]}, cv=2)
         best = search.fit(X, y, sample_weight=np.ones(len(y))).best_estimator_[0]
@@ -184,7 +193,7 @@ def test_search_routes_weights_and_holds_rows_out():
 @pytest.mark.filterwarnings("ignore:Number of classes in training fold")
 def test_stacking_sees_out_of_fold_predictions(rng):
     noise, pairs = rng.normal(size=16), PAIRS[:16]
-    model = tiny(max_epochs=40, cv=2, directional=True)
+    model = tiny(max_epochs=60, cv=2, directional=True)
     assert r2_score(noise, model.fit_transform(pairs, noise)) < 0.2
     assert r2_score(noise, model.transform(pairs)) > 0.5
     classifier = tiny(TransformerClassifier, cv=2)

@@ -6,6 +6,7 @@ Their rows are arrays of shape (n, m, 2): the m pairs of texts that the model re
 import functools
 import json
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,28 @@ from sklearn_sts._neural.pair_tokens import PairTokenizer
 DEFAULT_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
 # Ample for the few numbers that adapt the head, at the cost of a few training steps.
 _ROWS_TO_ADAPT_HEAD = 128
+
+
+def _load_transformer(folder: Path) -> Any:
+    """Load a sequence classifier, and refuse one whose encoder is not all in its files."""
+    transformers = require("transformers")
+    # The library's own report is mostly of the head, which is about to be trained anyway.
+    logging = transformers.utils.logging
+    verbosity, showed_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        transformer, report = transformers.AutoModelForSequenceClassification.from_pretrained(
+            folder, trust_remote_code=False, output_loading_info=True
+        )
+    finally:
+        logging.set_verbosity(verbosity)
+        if showed_bars:
+            logging.enable_progress_bar()
+    for name in sorted(report["missing_keys"]):
+        if name.startswith(f"{transformer.base_model_prefix}.") and ".pooler." not in name:
+            raise ValueError(f"The weights in {folder} lack {name}, which its config.json needs.")
+    return transformer
 
 
 class FineTunedEstimator(NeuralEstimator):
@@ -54,17 +77,8 @@ class FineTunedEstimator(NeuralEstimator):
                 f"{self.model} cannot be fine-tuned here: that takes an encoder whose tokeniser "
                 "has a padding token, and runs on the tokenizers library."
             )
-        logging = transformers.utils.logging
-        showed_bars = logging.is_progress_bar_enabled()
-        logging.disable_progress_bar()
-        try:
-            with seeded(int(rng.integers(2**31))):  # A model with no head gets a random one.
-                transformer = transformers.AutoModelForSequenceClassification.from_pretrained(
-                    folder, trust_remote_code=False
-                )
-        finally:
-            if showed_bars:
-                logging.enable_progress_bar()
+        with seeded(int(rng.integers(2**31))):  # A model with no head gets a random one.
+            transformer = _load_transformer(folder)
         network = PairReader(transformer, averages=self._averages_pairs)
         network.freeze(self.n_frozen_layers)
         self.config_ = json.loads(transformer.config.to_json_string(use_diff=False))
