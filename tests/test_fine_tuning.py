@@ -90,7 +90,7 @@ def test_cloze_learns_and_swapping_endings_swaps_the_answer():
 
 @pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "electra", "mpnet"])
 def test_start_is_the_best_mix_of_the_models_own_outputs(family):
-    folder, transformers = tiny_transformer(family), need("transformers")
+    folder, transformers = tiny_transformer(family, dropout=0.0), need("transformers")
     pairs = PAIRS[:100].copy()
     pairs[::3, 1] += " The cat eats."  # So that some rows are padded.
     tokens = transformers.AutoTokenizer.from_pretrained(folder)(
@@ -122,7 +122,10 @@ def test_seeds_repeat_and_rows_of_no_weight_have_no_effect(kind):
 
 def test_weights_settle_conflicting_labels():
     pairs, y = np.repeat(PAIRS[:1], 32, axis=0), np.arange(32) % 2
-    model = tiny(max_epochs=3).fit(pairs, y, sample_weight=1 + 8 * y)
+    model = tiny(
+        model=tiny_transformer(dropout=0.0), max_epochs=3, batch_size=32, learning_rate=1e-3
+    )
+    model.fit(pairs, y, sample_weight=1 + 8 * y)
     assert model.predict(pairs[:1]) == pytest.approx(0.9, abs=0.08)
 
 
@@ -182,7 +185,9 @@ def test_validation_items_restore_the_best_epoch():
 def test_search_routes_weights_and_holds_rows_out():
     X, y = PAIRS, n_animals(PAIRS[:, 0])
     with config_context(enable_metadata_routing=True):
-        model = tiny(directional=True, validation_fraction=0.1).set_fit_request(sample_weight=True)
+        model = tiny(directional=True, validation_fraction=0.1, patience=None).set_fit_request(
+            sample_weight=True
+        )
         pipeline = make_pipeline(model.set_score_request(sample_weight=True))
         search = GridSearchCV(pipeline, {"transformerregressor__max_epochs": [0, 6]}, cv=2)
         best = search.fit(X, y, sample_weight=np.ones(len(y))).best_estimator_[0]

@@ -10,7 +10,7 @@ from samples import OBJECTS, SUBJECTS, VERBS
 
 
 @functools.cache
-def tiny_transformer(family="bert", *, n_labels=3, width=16):
+def tiny_transformer(family="bert", *, n_labels=3, dropout=0.05):
     """Return the folder of a two-layer model of 64 positions; with 0 labels it has no head."""
     transformers = need("torch", "skorch", "transformers")
     from sklearn_sts._neural.training import seeded
@@ -29,11 +29,13 @@ def tiny_transformer(family="bert", *, n_labels=3, width=16):
     config = transformers.AutoConfig.for_model(
         family,
         vocab_size=len(words),
-        hidden_size=width,
-        intermediate_size=2 * width,
+        hidden_size=16,
+        intermediate_size=32,
         num_hidden_layers=2,
         num_attention_heads=2,
         max_position_embeddings=64,
+        hidden_dropout_prob=dropout,
+        attention_probs_dropout_prob=dropout,
         pad_token_id=1,
         num_labels=n_labels or 2,
         initializer_range=0.2,

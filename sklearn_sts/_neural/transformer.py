@@ -83,8 +83,9 @@ class PairReader(nn.Module):
         the labels are called and whichever way the scores run.
         """
         device = next(self.parameters()).device
+        # With dropout on, the mix cannot lean on faint outputs that training would drown in noise.
+        self.train()
         with torch.no_grad():
-            self.eval()
             sample = [
                 (self._each_pair(**inputs), targets)
                 for inputs, targets in (skorch.utils.to_tensor(batch, device) for batch in batches)
