@@ -91,7 +91,9 @@ def fit(encoder: SIFTransformer, collection: Any) -> SIFTransformer:
     fitted: SIFTransformer = clone(encoder)
     fitted._start_fit(first_rows)
     fitted._load_resources()
-    fitted._update_weights(lambda: _total(SIFTransformer._count, operator.add, fitted, collection))
+    if isinstance(fitted.frequencies, str) and fitted.frequencies == "corpus":
+        fitted.counts_ = _total(SIFTransformer._count, operator.add, fitted, collection)
+    fitted._update_weights([])  # No texts are left to count.
     fitted._update_components(
         lambda: _total(SIFTransformer._moments, Moments.merge, fitted, collection)
     )

@@ -166,7 +166,8 @@ class SkipThoughtEncoder(RecurrentEncoder):
             "parts": parts,
             "n_output_words": int(classes.max()) + 1,
         }
-        neighbours = np.arange(len(texts.flat) - 1)[:, None] + [0, 1]
+        firsts = np.arange(len(texts.flat) - 1)
+        neighbours = np.column_stack([firsts, firsts + 1])
         inputs = sequences.inputs(neighbours)
 
         def batch_of(rows: Rows, rng: np.random.Generator | None) -> Batch:

@@ -98,7 +98,7 @@ class PairReader(nn.Module):
         def objective() -> Tensor:
             optimizer.zero_grad()
             # A unit ridge penalty keeps the mix finite where the sample is separable.
-            total = sum(parameter.square().sum() for parameter in mix.parameters()) / 2
+            total: Tensor = sum(parameter.square().sum() for parameter in mix.parameters()) / 2
             for outputs, targets in sample:
                 total = total + len(outputs) * loss(self._by_row(mix(outputs)), targets)
             total.backward()
