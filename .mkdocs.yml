@@ -8,6 +8,7 @@ nav:
   - encoders.md
   - supervised.md
   - neural.md
+  - fine-tuning.md
   - story-cloze.md
   - search.md
   - command.md

@@ -7,6 +7,7 @@ from . import plotting as plotting
 from ._cloze.cosine import CosineClozeClassifier as CosineClozeClassifier
 from ._cloze.neural import CNNClozeClassifier as CNNClozeClassifier
 from ._cloze.neural import RNNClozeClassifier as RNNClozeClassifier
+from ._cloze.transformer import TransformerClozeClassifier as TransformerClozeClassifier
 from ._distillation.distill import distill_vectors as distill_vectors
 from ._encoders.infersent import InferSentEncoder as InferSentEncoder
 from ._encoders.pretrained import PretrainedEncoder as PretrainedEncoder
@@ -28,6 +29,8 @@ from ._predictors.nystroem import NystroemRegressor as NystroemRegressor
 from ._predictors.similarity import similarity as similarity
 from ._predictors.supervised import ParaphraseClassifier as ParaphraseClassifier
 from ._predictors.supervised import SimilarityRegressor as SimilarityRegressor
+from ._predictors.transformer import TransformerClassifier as TransformerClassifier
+from ._predictors.transformer import TransformerRegressor as TransformerRegressor
 from ._search.functions import find_duplicates as find_duplicates
 from ._search.functions import search as search
 from ._search.index import SimilarityIndex as SimilarityIndex

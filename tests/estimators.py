@@ -6,6 +6,7 @@ import numpy as np
 from conftest import need, need_hub
 from samples import TEXTS, cloze_items, scored_pairs, toy_vectors
 from sklearn.base import BaseEstimator
+from tiny_transformer import tiny_transformer
 
 import sklearn_sts
 
@@ -32,6 +33,8 @@ def check_needs(name):
         need_hub(HUB[name])
     if "max_epochs" in getattr(sklearn_sts, name)().get_params(deep=False):
         need("torch", "skorch")
+    if name.startswith("Transformer"):
+        need("transformers")
 
 
 def make_case(name):
@@ -48,6 +51,8 @@ def make_case(name):
         "encoder": sklearn_sts.SIFTransformer(vectors),
     }
     estimator.set_params(**{key: value for key, value in small.items() if key in accepted})
+    if name.startswith("Transformer"):
+        estimator.set_params(model=tiny_transformer(), truncate=True, device="cpu")
     grids = {
         "a": [1e-3, 0.1],
         "learning_rate": [1e-3, 1e-2],
@@ -58,7 +63,12 @@ def make_case(name):
     }
     grid = next({key: values} for key, values in grids.items() if key in accepted)
     X, y = scored_pairs(24 if name in HUB else 60)
-    if name in ("ParaphraseClassifier", "InferSentEncoder", "NystroemClassifier"):
+    if name in (
+        "ParaphraseClassifier",
+        "InferSentEncoder",
+        "NystroemClassifier",
+        "TransformerClassifier",
+    ):
         y = (y > 1).astype(int)
     if name in NUMERIC:
         X = np.random.RandomState(0).normal(size=(len(y), 3)) + y[:, None]

@@ -26,6 +26,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS = {
     "fetch_": need_data,
     "PretrainedEncoder(": lambda: need_hub("onnxruntime", "sentence_transformers"),
+    "import Transformer": lambda: need_hub("transformers"),
     "Spacy": lambda: need("spacy"),
     "en_core_web_sm": lambda: need("en_core_web_sm"),
     "Display": lambda: need("matplotlib"),

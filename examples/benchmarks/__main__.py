@@ -32,6 +32,7 @@ COMPARISONS = {
         networks.infersent,
         networks.cloze,
         networks.cloze_pipeline,
+        networks.fine_tuning,
     )
 }
 

@@ -17,10 +17,10 @@ from sklearn_sts import (
     InferSentEncoder,
     RNNClozeClassifier,
     SIFTransformer,
+    TransformerRegressor,
     WordVectors,
     datasets,
 )
-from sklearn_sts._predictors.transformer import TransformerRegressor
 
 BATCH = 128
 

@@ -11,6 +11,7 @@ _EXTRA_OF = {
     "onnxruntime": "pretrained",
     "huggingface_hub": "pretrained",
     "sentence_transformers": "transformers",
+    "transformers": "transformers",
     "matplotlib": "plot",
     "pyarrow": "io",
     "openpyxl": "io",
