@@ -6,6 +6,7 @@ nav:
   - index.md
   - choosing.md
   - encoders.md
+  - pretrained.md
   - supervised.md
   - neural.md
   - fine-tuning.md

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from sklearn_sts._core.persistence import FORMAT_VERSION, PickledByPublicName, check_format_version
-from sklearn_sts._core.validation import check_not_empty, check_pairs
 
 
 class Estimator(BaseEstimator, metaclass=PickledByPublicName):
@@ -77,19 +76,6 @@ class Estimator(BaseEstimator, metaclass=PickledByPublicName):
                 setattr(self, name, default)
         super().set_params(**nested)
         return self
-
-
-class PairEstimator(Estimator):
-    """An estimator whose rows are pairs of texts."""
-
-    def _pairs_to_fit(self, X: Any) -> list[str]:
-        texts = check_pairs(X)
-        check_not_empty(len(texts))
-        self._forget_fit()
-        if hasattr(X, "columns"):  # Columns count by position; names are only recorded.
-            validate_data(self, X, skip_check_array=True)
-        self.n_features_in_ = 2
-        return texts
 
 
 def name_array(names: list[str]) -> NDArray[np.object_]:

@@ -7,11 +7,9 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import joblib
-import numpy as np
-from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 from sklearn_sts._core.batching import spans
@@ -68,13 +66,3 @@ def map_chunks(
     # A pool per call leaves no thread behind for a later fork to lose.
     with one_each, ThreadPoolExecutor(n_threads) as pool:
         return list(pool.map(function, chunks))
-
-
-def map_pairs(
-    function: Callable[[list[str]], NDArray[Any]], texts: list[str], **options: bool
-) -> NDArray[Any]:
-    """Apply `function` to chunks of interleaved pairs, and stack the rows that it returns."""
-    if len(texts) <= 2:
-        return function(texts)
-    chunks = [texts[2 * rows.start : 2 * rows.stop] for rows in text_chunks(texts, width=2)]
-    return np.concatenate(map_chunks(function, chunks, **options))

@@ -163,12 +163,3 @@ def check_labels(y: Any, n_rows: int) -> tuple[NDArray[Any], NDArray[np.intp]]:
     if missing.any():
         raise ValueError(f"y is missing at row {missing.argmax()}.")
     return np.unique(labels, return_inverse=True)
-
-
-def check_two_classes(classes: NDArray[Any]) -> None:
-    """Refuse a target that is not binary."""
-    if len(classes) != 2:
-        raise ValueError(
-            f"Only binary classification is supported, but y has {len(classes)} class(es): "
-            f"{classes[:5].tolist()}. For continuous scores, use SimilarityRegressor."
-        )

@@ -11,12 +11,13 @@ from sklearn.base import TransformerMixin
 
 from sklearn_sts._core.batching import equal_length_batches, spans
 from sklearn_sts._core.devices import usable_device
-from sklearn_sts._core.estimator import PairEstimator, name_array
+from sklearn_sts._core.estimator import name_array
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.model_settings import model_architecture, model_modules, model_settings
+from sklearn_sts._core.pair_estimator import PairEstimator
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.progress import progress_bar
-from sklearn_sts._core.validation import check_choice, check_pairs
+from sklearn_sts._core.validation import check_choice
 from sklearn_sts._hub.backends import CPU_TOKENS_PER_BATCH, load_torch_model
 from sklearn_sts._hub.model_folder import (
     SETTINGS,
@@ -161,6 +162,9 @@ class CrossEncoderScore(TransformerMixin, PairEstimator):
         self.labels_ = self._model_labels()
         return self
 
+    def _order_matters(self) -> bool:
+        return self.directional_
+
     def _upgrade_from_v1(self, state: dict[str, Any]) -> dict[str, Any]:
         if "labels_" in state:
             return {**state, "directional_": bool(state["directional"])}
@@ -193,7 +197,7 @@ class CrossEncoderScore(TransformerMixin, PairEstimator):
         """
         self._check_fitted("labels_")
         # The tokenizers library refuses lone surrogates.
-        texts = [text.encode(errors="replace").decode() for text in check_pairs(X)]
+        texts = [text.encode(errors="replace").decode() for text in self._pairs_to_score(X)]
         pairs = list(zip(texts[::2], texts[1::2], strict=True))
         if self._model.num_labels != len(self.labels_):
             raise ValueError(
