@@ -5,7 +5,7 @@ from common import ROOT
 
 from sklearn_sts import SimilarityIndex
 
-LEAST_COSINE = 0.4
+MIN_SCORE = 0.2
 
 faq = pd.read_csv(ROOT / "data" / "faq.csv")
 index = SimilarityIndex().fit(faq["question"])
@@ -16,6 +16,6 @@ asked = [
     "Can I get my money back?",
     "Who won the cup?",
 ]
-for question, [match] in zip(asked, index.search(asked, k=1), strict=True):
-    answer = faq["answer"].iloc[match.row] if match.score >= LEAST_COSINE else "No answer."
-    print(f"{question} -> {answer} ({match.score:.2f})")
+for question, matches in zip(asked, index.search(asked, k=1, min_score=MIN_SCORE), strict=True):
+    answers = [f"{faq['answer'].iloc[row]} ({score:.2f})" for row, score in matches]
+    print(question, "->", answers[0] if answers else "No answer.")

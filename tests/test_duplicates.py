@@ -5,7 +5,7 @@ import string
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import need, need_data
+from conftest import need_data
 from duplicate_cases import DIFFERENT, SAME
 from hypothesis import given
 from hypothesis import strategies as st
@@ -183,17 +183,6 @@ def test_cosine_groups_equal_a_greedy_loop(bounded, monkeypatch):
     cosines = vectors[1000:] @ vectors[:1000].T
     expected = {row: cosines[row].argmax() for row in np.flatnonzero(cosines.max(axis=1) >= 0.92)}
     assert leader_of(find_duplicates(texts[1000:], texts[:1000], **options)) == expected
-
-
-def test_approximate_index_finds_nearly_all():
-    need("faiss")
-    vectors = clustered(0, 3000, noise=0.2)
-    texts, encoder = numbered(vectors)
-    index = SimilarityIndex(encoder, algorithm="approximate").fit(texts)
-    found = leader_of(index.find_duplicates(threshold=0.9, strict=False))
-    exact = greedy(vectors, 0.9)
-    assert len(found.items() & exact.items()) > 0.95 * len(exact)
-    assert not found.keys() & set(found.values())
 
 
 def test_no_chains():

@@ -1,13 +1,23 @@
+from collections import Counter
+
+import joblib
 import numpy as np
+import pandas as pd
 import pytest
-from conftest import need
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import TEXTS, scored_pairs
-from sklearn.feature_extraction.text import TfidfVectorizer
+from samples import ROOT, TEXTS, scored_pairs
+from sklearn.base import clone
+from sklearn.feature_extraction.text import HashingVectorizer, TfidfVectorizer
+from sklearn.frozen import FrozenEstimator
+from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import FunctionTransformer, normalize
+from tiny_models import hub, modules, save_encoder, static_embedding, transformer_steps  # noqa: F401
 
-from sklearn_sts import SimilarityIndex, SimilarityRegressor, search, similarity
+from sklearn_sts import SimilarityIndex, SimilarityRegressor, find_duplicates, search, similarity
+from sklearn_sts._core import threads
+from sklearn_sts._search import near_terms, ranking
+from sklearn_sts._search.passages import cut_into_passages
 
 
 def numbered(vectors):
@@ -31,7 +41,9 @@ def test_search_equals_a_full_sort(seed, k):
     vectors = clustered(seed, 60)
     texts, encoder = numbered(vectors)
     for cosines, matches in zip(
-        vectors[:9] @ vectors.T, search(texts[:9], texts, k, encoder=encoder), strict=True
+        vectors[:9] @ vectors.T,
+        search(texts[:9], texts, k, encoder=encoder, lexical_weight=0),
+        strict=True,
     ):
         np.testing.assert_allclose(
             [match.score for match in matches], np.sort(cosines)[::-1][:k], atol=1e-5
@@ -39,13 +51,6 @@ def test_search_equals_a_full_sort(seed, k):
         np.testing.assert_allclose(
             [match.score for match in matches], cosines[[match.row for match in matches]], atol=1e-5
         )
-
-
-def test_approximate_index_finds_each_text():
-    need("faiss")
-    texts, encoder = numbered(clustered(0, 3000, noise=0.2))
-    index = SimilarityIndex(encoder, algorithm="approximate").fit(texts)
-    assert [matches[0].row for matches in index.search(texts[:50], k=1)] == list(range(50))
 
 
 def test_blank_texts_match_nothing():
@@ -70,3 +75,248 @@ def test_similarity_as_reranker():
     matches = search(TEXTS[0], TEXTS[:10], k=2, reranker=similarity)
     expected = np.sort(similarity(TEXTS[0], TEXTS[:10]))[::-1][:2]
     np.testing.assert_allclose([match.score for match in matches], expected, atol=1e-4)
+
+
+FAQ = [
+    "How do I reset my password?",
+    "How long does delivery take?",
+    "Can I return an item for a refund?",
+    "Which payment methods do you accept?",
+    "Do you ship to other countries?",
+]
+FILLER = " ".join(TEXTS)
+
+
+def rows(matches):
+    return [match.row for match in matches]
+
+
+def assert_same_results(index, other, queries):
+    for ours, theirs in zip(index.search(queries), other.search(queries), strict=True):
+        assert dict(ours) == pytest.approx(dict(theirs), abs=1e-5)
+
+
+def counts_of(words):
+    counts = Counter()
+    for place, word in enumerate(words):
+        counts[word] += 1 + 0.5 / (1 + place)
+    return counts
+
+
+def plain_bm25(query, documents):
+    """The manual's formula, for words that share no spelling."""
+    query, documents = counts_of(query), [counts_of(words) for words in documents]
+    mean_length = np.mean([counts.total() for counts in documents])
+
+    def score(counts):
+        halfway = 1.5 * (0.25 + 0.75 * counts.total() / mean_length)
+        total = 0
+        for word, count in query.items():
+            n_holders = sum(word in other for other in documents)
+            rarity = np.log((len(documents) + 1) / (n_holders + 0.5)) ** 1.5
+            total += count * rarity * counts[word] / (counts[word] + halfway)
+        return total
+
+    return np.minimum([score(counts) / score(query) for counts in documents], 1)
+
+
+WORDS = st.lists(st.sampled_from([3 * letter for letter in "bcdfghj"]), min_size=1, max_size=9)
+
+
+@given(WORDS, st.lists(WORDS, min_size=1, max_size=12), st.sampled_from([0.3, 1]))
+def test_score_is_a_weighted_mean_of_bm25_and_the_cosine(query, documents, weight):
+    texts = [" ".join(words) for words in [query, *documents]]
+    encoder = TfidfVectorizer().fit(texts[1:])
+    cosines = cosine_similarity(encoder.transform(texts[:1]), encoder.transform(texts[1:]))[0]
+    expected = weight * plain_bm25(query, documents) + (1 - weight) * cosines
+    found = search(texts[0], texts[1:], 12, encoder=encoder, lexical_weight=weight)
+    assert dict(found) == pytest.approx(dict(enumerate(expected)), abs=1e-5)
+    assert [match.score for match in found] == sorted(dict(found).values(), reverse=True)
+
+
+def test_results_do_not_depend_on_chunks_blocks_or_other_queries(monkeypatch):
+    queries = ["a farmr washes", "?", "pilots", "", "猫"]
+    whole = SimilarityIndex().fit(TEXTS[::7])
+    expected = [whole.search(query, 99) for query in queries]
+    monkeypatch.setattr(threads, "_MAX_ROWS_PER_CHUNK", 2)
+    monkeypatch.setattr(near_terms, "_TERMS_PER_CHUNK", 2)
+    monkeypatch.setattr(ranking, "_SCORES_PER_BLOCK", 50)
+    for ours, theirs in zip(search(queries, TEXTS[::7], 99), expected, strict=True):
+        assert dict(ours) == pytest.approx(dict(theirs), abs=1e-5)
+
+
+@given(st.lists(st.text(max_size=30), min_size=1, max_size=6))
+def test_any_text_scores_from_0_to_1(texts):
+    for text, matches in zip(texts, search(texts, texts), strict=True):
+        assert all(0 <= match.score <= 1 for match in matches)
+        assert bool(matches) == bool(text.strip())
+
+
+def test_equal_text_comes_first_and_scores_1():
+    texts = [
+        "Paris",
+        "Paris Hotel",
+        "The Paris Hotel",
+        "отель",
+        "отель отель",
+        "旅館",
+    ]
+    for row, [match] in enumerate(search(texts, texts, k=1)):
+        assert match == (row, pytest.approx(1, abs=1e-5))
+
+
+@pytest.mark.parametrize("written", ["XK-{}-B", "xk{}b", "part xk {} b"])
+def test_exact_code_beats_its_neighbours(written):
+    numbers = range(4400, 4500)
+    texts = [f"Steel hinge XK-{number}-B, {FILLER[: number % 7 * 30]}" for number in numbers]
+    texts.append("XK-4470-B XK-4472-B XK-4473-B")
+    found = search([written.format(number) for number in numbers[:70]], texts, k=1)
+    assert [match.row for [match] in found] == list(range(70))
+
+
+def test_rare_name_beats_several_like_it():
+    texts = [*FAQ, "Kowalczak, Kowalczuk and Kowalcyk wrote it.", "It was written by Jo Kowalczyk."]
+    assert rows(search("Kowalczyk", texts, k=2)) == [6, 5]
+
+
+@pytest.mark.parametrize(
+    ("query", "answer"),
+    [
+        ("pasword resett", FAQ[0]),
+        ("paymnet metods", FAQ[3]),
+        ("get my money back", FAQ[2]),
+        ("Versicherung für Autos", "Die Autoversicherungen werden teurer."),
+        ("столица Франции", "Париж является столицей Франция."),
+        ("ราคาข้าว", "ปีนี้ราคาข้าวสูงขึ้นมาก"),
+        ("大熊猫吃什么", "熊猫主要以竹子为食。"),
+        ("パスワード", "ここでパスワードを変更できます"),
+    ],
+)
+def test_misspellings_paraphrases_and_any_script(query, answer):
+    others = ["Der Zug fährt für alle ab.", "Кошка спит на столе.", "ข่าววันนี้มีฝนตก", "今天吃米饭。"]
+    texts = [*FAQ, *others, "バスで行きます", answer]
+    assert texts[search(query, texts)[0].row] == answer
+
+
+def test_min_score_turns_away_unrelated_queries():
+    index = SimilarityIndex().fit([*FAQ, "ปีนี้ราคาข้าวสูงขึ้นมาก", "Кошка спит на столе."])
+    unrelated = ["Who won the cup?", "How do I bake bread?", "qzx", "ฝนตกหนัก", "Поезд ушёл"]
+    assert index.search(unrelated, min_score=0.25) == [[]] * 5
+    assert rows(index.search("I forgot my password", min_score=0.25)) == [0]
+
+
+def test_long_text_is_found_by_its_best_passage():
+    fact = "The lighthouse keeper rowed ashore for paraffin."
+    long = f"{FILLER} {fact} {FILLER}"
+    index = SimilarityIndex().fit(["A keeper saved the penalty.", long, *FAQ])
+    assert "".join(index.passages_[1:-5]) == long
+    by_passage = search("lighthouse keeper paraffin", index.passages_, k=1)[0]
+    assert index.search("lighthouse keeper paraffin")[0] == (1, pytest.approx(by_passage.score))
+    assert sorted(rows(index.search("the farmer"))) == list(range(7))
+
+    def holds_fact(queries, passages):
+        return [(fact in passage) / len(passage) for passage in passages]
+
+    assert index.search(fact, reranker=holds_fact)[0].score >= 1 / 1000
+
+
+@pytest.mark.parametrize("text", ["x" * 9000, "字" * 3001, "a" + " " * 7000 + "b", FILLER])
+def test_passages_are_short_and_lose_nothing(text):
+    passages, owners = cut_into_passages(["", text])
+    assert "".join(passages) == text
+    assert max(map(len, passages)) <= 850
+    assert owners.tolist() == [0] + [1] * (len(passages) - 1)
+
+
+@pytest.mark.parametrize("has_ids", [False, True])
+@pytest.mark.parametrize("weight", ["auto", 0])
+def test_add_and_remove_equal_a_refit_and_encode_nothing_twice(has_ids, weight):
+    texts, seen = [*FAQ[:2], FILLER, "", *FAQ[2:], FILLER[::-1]], []
+    hashing = HashingVectorizer(n_features=64)
+    encoder = FunctionTransformer(lambda some: seen.extend(some) or hashing.transform(some))
+    ids = list("abcdefgh") if has_ids else None
+    index = SimilarityIndex(encoder, lexical_weight=weight).fit(texts[:4], ids=ids and ids[:4])
+    index.search("builds the word index")
+    seen.clear()
+    index.add(texts[4:], ids=ids and ids[4:]).remove(["b", "c"] if has_ids else [1, 2])
+    assert "".join(seen) == "".join(texts[4:])
+    refitted = clone(index).fit(texts[:1] + texts[3:], ids=ids and ids[:1] + ids[3:])
+    assert_same_results(index, refitted, ["refund of a payment", "delivery", "ehT"])
+
+
+def test_emptied_index_finds_nothing_and_fills_again():
+    index = SimilarityIndex().fit(FAQ).remove(range(5))
+    assert (index.search("password"), index.find_duplicates()) == ([], [])
+    assert_same_results(index.add(FAQ), SimilarityIndex().fit(FAQ), ["password"])
+
+
+def test_ids_name_rows_and_filters_keep_scores():
+    index = SimilarityIndex().fit(FAQ, ids=pd.Series([50, 40, 30, 20, 10]))
+    scores = dict(index.search("reset the payment"))
+    for among in (
+        [30, 20],
+        {20, 30},
+        np.array([0, 0, 1, 1, 0], bool),
+        pd.Series(FAQ).str.len() > 33,
+    ):
+        assert dict(index.search("reset the payment", 2, among=among)) == {
+            row: scores[row] for row in (20, 30)
+        }
+    assert index.search("password", among=[]) == []
+    assert index.add([FAQ[1].lower()], ids=[7]).find_duplicates()[0][:2] == (40, [7])
+    assert index.find_duplicates(["", FAQ[0]])[0][:2] == (50, [1])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda index: index.add(["x"], ids=["a"]), "id 'a' would name more"),
+        (lambda index: index.add(["x"]), "has ids"),
+        (lambda index: index.add(["x"], ids=[None]), "missing at row 0"),
+        (lambda index: index.add(["x", "y"], ids=["z"]), "1 ids for 2 texts"),
+        (lambda index: index.remove(["a", "z"]), "holds 'z'"),
+        (lambda index: index.remove("ab"), "in a list"),
+        (lambda index: index.search("x", among=[True]), "1 truth values for 5"),
+    ],
+)
+def test_bad_change_is_refused_and_changes_nothing(change, message):
+    index = SimilarityIndex().fit(FAQ, ids=list("abcde"))
+    with pytest.raises((ValueError, TypeError), match=message):
+        change(index)
+    assert (index.texts_, index.ids_, len(index.vectors_)) == (FAQ, list("abcde"), 5)
+
+
+def test_duplicates_need_no_word_index(monkeypatch):
+    monkeypatch.setattr("sklearn_sts._search.index.WordIndex", None)
+    texts = [*FAQ, "How can I reset my pasword", FILLER, FILLER]
+    for options in ({}, {"strict": False, "threshold": 0.5}):
+        assert SimilarityIndex().fit(texts).find_duplicates(**options) == find_duplicates(
+            texts, **options
+        )
+
+
+def test_version_1_index_keeps_the_cosine_and_can_grow():
+    index = joblib.load(ROOT / "tests" / "saved" / "v1" / "SimilarityIndex.joblib")
+    texts = [*index.texts_, FILLER]
+    cosines = cosine_similarity(*map(index.encoder_.transform, (["pilot"], texts)))[0]
+    assert dict(index.add([FILLER]).search("pilot", 99)) == pytest.approx(
+        dict(enumerate(cosines)), abs=1e-5
+    )
+    assert clone(index).lexical_weight == 0
+
+
+@pytest.mark.parametrize("kind", ["prompts", "routes"])
+def test_hub_model_by_name_encodes_queries_and_documents_its_own_way(hub, tmp_path, kind):  # noqa: F811
+    steps, settings = [static_embedding()], {}
+    if kind == "prompts":
+        settings["prompts"] = {"query": "query: ", "document": "passage: "}
+    else:
+        steps = [modules().Router.for_query_document(steps, transformer_steps(tmp_path / "start"))]
+    model = save_encoder(hub / "owner" / "tiny", steps, **settings)
+    texts = TEXTS[::60]
+    cosines = cosine_similarity(model.encode_query(texts[:1]), model.encode_document(texts))[0]
+    assert cosines[0] < 0.99
+    index = SimilarityIndex("owner/tiny", lexical_weight=0).fit(texts[:3]).add(texts[3:])
+    assert dict(index.search(texts[0])) == pytest.approx(dict(enumerate(cosines)), abs=1e-4)
+    mixed = dict(search(texts[0], texts, encoder=FrozenEstimator(index.encoder_)))
+    assert mixed[0] == pytest.approx((1 + cosines[0]) / 2, abs=1e-4)

@@ -5,7 +5,6 @@ the earlier representative that it repeats.
 """
 
 import functools
-import importlib.util
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
@@ -13,15 +12,13 @@ from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils import check_scalar
 
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.progress import progress_bar
-from sklearn_sts._core.validation import check_choice
 from sklearn_sts._search.corpus import Corpus
-from sklearn_sts._search.leaders import ROUNDING, exact_leaders, leaders_among
-from sklearn_sts._search.nearest import ApproximateIndex, Nearest, exact_nearest
+from sklearn_sts._search.leaders import ROUNDING, exact_leaders
+from sklearn_sts._search.nearest import nearest_rows
 from sklearn_sts._search.reranking import accepted_scores, pair_scores
 from sklearn_sts._search.shared_text import shared_runs, without_runs
 from sklearn_sts._search.strict.matching import Matcher
@@ -37,10 +34,6 @@ _THRESHOLD_ALONE = 0.95
 _THRESHOLD_FOR_RERANKER = 0.5
 _CANDIDATES_FOR_RERANKER = 10
 _ROWS_PER_RERANKING = 256
-# Past this number of comparisons, an exact pass takes minutes on two cores.
-_MAX_EXACT_COMPARISONS = 1e12
-# Duplicates lie much closer than the tenth-nearest text does, so few clusters need a visit.
-_N_PROBES, _N_APPROXIMATE_NEIGHBOURS = 4, 16
 
 
 class DuplicateGroup(NamedTuple):
@@ -59,11 +52,9 @@ class Settings:
     strict: bool | None
     reranker: Any
     min_score: float | None
-    algorithm: str
     verbose: bool = True
 
     def __post_init__(self) -> None:
-        check_choice(self.algorithm, "algorithm", ["auto", "exact", "approximate"])
         if self.threshold is not None:
             limits = {"min_val": 0, "max_val": 1, "include_boundaries": "right"}
             check_scalar(self.threshold, "threshold (a cosine)", Real, **limits)
@@ -71,7 +62,8 @@ class Settings:
             raise ValueError("min_score applies to a reranker; for cosines, use threshold.")
 
 
-def _copy_key(text: str) -> str:
+def copy_key(text: str) -> str:
+    """Return what texts have in common that differ only in case or spacing."""
     words = unicodedata.normalize("NFC", text).split()
     return " ".join([word if word.islower() else lower(word) for word in words])
 
@@ -89,7 +81,7 @@ class _Job:
         # The first row with each row's text, but for case and spacing; -1 for a blank.
         self.originals = [
             first_rows.setdefault(key, row) if key else -1
-            for row, key in enumerate(map(_copy_key, self.all_texts))
+            for row, key in enumerate(map(copy_key, self.all_texts))
         ]
         self.rows = list(first_rows.values())
         self.texts = [self.all_texts[row] for row in self.rows]
@@ -162,29 +154,10 @@ class _Job:
             return of_corpus, None
         return encode(self._own_texts[n_in_corpus:]), of_corpus
 
-    def _approximate_nearest(self, queries: Any, base: Any) -> Nearest | None:
-        """Return each query's neighbours by the approximate index, if that is to be used."""
-        base, algorithm = queries if base is None else base, self.settings.algorithm
-        if algorithm == "approximate" and sparse.issparse(base):
-            raise ValueError("algorithm='approximate' needs an encoder with dense output.")
-        is_large = queries.shape[0] * base.shape[0] > _MAX_EXACT_COMPARISONS
-        pays = is_large and not sparse.issparse(base) and importlib.util.find_spec("faiss")
-        if algorithm == "exact" or (algorithm == "auto" and not pays):
-            return None
-        rows, cosines = ApproximateIndex(base, is_filled(base)).nearest(
-            queries, _N_APPROXIMATE_NEIGHBOURS, _N_PROBES, self.settings.verbose
-        )
-        if self.is_within:
-            rows[rows >= np.arange(len(rows))[:, None]] = -1
-        return rows, cosines
-
     def _by_cosine(self) -> Found:
         threshold = self.settings.threshold or _THRESHOLD_ALONE
         queries, base = self._vectors()
-        if nearest := self._approximate_nearest(queries, base):
-            leaders, cosines = leaders_among(nearest, threshold, self.is_within)
-        else:
-            leaders, cosines = exact_leaders(queries, base, threshold, self.settings.verbose)
+        leaders, cosines = exact_leaders(queries, base, threshold, self.settings.verbose)
         return {
             row: (leader, min(cosine, 1.0))
             for row, leader, cosine in zip(
@@ -197,7 +170,7 @@ class _Job:
         """Return the nearest earlier texts of each query."""
         queries, base = self._vectors()
         searched = queries if base is None else base
-        rows, cosines = self._approximate_nearest(queries, base) or exact_nearest(
+        rows, cosines = nearest_rows(
             queries,
             searched,
             is_filled(searched),

@@ -13,39 +13,47 @@ def search(
     corpus: Any,
     k: int = 10,
     *,
+    min_score: float | None = None,
     encoder: Any = None,
+    lexical_weight: float | str = "auto",
     reranker: Any = None,
-    algorithm: str = "auto",
 ) -> Any:
-    """Find the texts of a corpus that are nearest to each query.
+    """Find the texts of a corpus that match each query best, by words, spelling and meaning.
+
+    A score is a weighted mean of BM25 on words and their near spellings, and the cosine of the
+    texts' vectors. It lies between 0 and 1, and needs no language setting. A long text gets the
+    score of its best passage.
 
     Parameters
     ----------
     queries : str, or sequence of str
-        One query or several.
+        One query or several. A query's results do not depend on the others.
     corpus : sequence of str
-        The texts to search.
+        The texts to search. Blank ones match nothing.
     k : int, default=10
         The most matches per query.
+    min_score : float, default=None
+        Leave out matches that score less. With a `reranker`, it applies to that one's scores.
     encoder : transformer or str, default=None
         Any transformer of flat texts, dense or sparse, of which a clone is fitted on the corpus;
-        or the Hub name or folder of a model. None is ``SIFTransformer(n_components=0)``, whose
-        cosines do not depend on the corpus.
+        or the Hub name or folder of a model. None is `ContextEncoder`.
+    lexical_weight : float or "auto", default="auto"
+        The weight of words and spelling, from 0 to 1; the cosine has the rest. "auto" is a half,
+        and up to 0.95 for a query whose words are not in the encoder's table, such as a code or
+        another language. 0 gives the pure cosine of whole texts, from -1 to 1.
     reranker : fitted pair model or callable, default=None
-        Scores (query, text) for the ``5 * k`` nearest texts, and orders them. A classifier gives
+        Scores (query, passage) for the best ``5 * k`` texts, and orders them. A classifier gives
         its probability of a match. A callable, such as `similarity`, takes two lists of texts.
-    algorithm : {"auto", "exact", "approximate"}, default="auto"
-        How near vectors are found. "approximate" uses faiss (extra ``scale``). "auto" does so only
-        if it is installed and an exact pass would take minutes.
 
     Returns
     -------
     list of Match, or one such list per query
-        Named tuples of `row` and `score`, best first. Without `reranker`, scores are cosines.
+        Named tuples of `row`, a position in `corpus`, and `score`, best first.
 
     See Also
     --------
     SimilarityIndex : Encodes a corpus once, for many queries.
+    fuzzy_join : Joins two frames on similar texts.
     find_duplicates : Groups texts that say the same.
 
     Examples
@@ -56,11 +64,8 @@ def search(
     """
     # A blank text matches nothing, just as an empty corpus must.
     texts = check_flat_texts(corpus, "corpus") or [""]
-    return (
-        SimilarityIndex(encoder, algorithm=algorithm)
-        .fit(texts)
-        .search(queries, k, reranker=reranker)
-    )
+    index = SimilarityIndex(encoder, lexical_weight=lexical_weight)
+    return index.fit(texts).search(queries, k, min_score=min_score, reranker=reranker)
 
 
 def find_duplicates(
@@ -72,7 +77,6 @@ def find_duplicates(
     encoder: Any = None,
     reranker: Any = None,
     min_score: float | None = None,
-    algorithm: str = "auto",
 ) -> list[DuplicateGroup]:
     """Find texts that say the same as an earlier text, or as one in another collection.
 
@@ -105,9 +109,6 @@ def find_duplicates(
     min_score : float, default=None
         The least score that `reranker` accepts. None is a classifier's own `predict`, 4 for
         `similarity`, and 80% of a regressor's `score_range_`.
-    algorithm : {"auto", "exact", "approximate"}, default="auto"
-        How near vectors are found. "approximate" uses faiss (extra ``scale``). "auto" does so only
-        if it is installed and an exact pass would take minutes.
 
     Returns
     -------
@@ -127,7 +128,7 @@ def find_duplicates(
     >>> find_duplicates(["Take 5 mg daily.", "Take 50 mg daily.", "take 5 mg  daily."])
     [DuplicateGroup(representative=0, duplicates=[2], scores=[1.0])]
     """
-    settings = Settings(threshold, strict, reranker, min_score, algorithm)
+    settings = Settings(threshold, strict, reranker, min_score)
     texts = check_texts_or_missing(texts, "texts")
     known = texts if reference is None else check_texts_or_missing(reference, "reference")
     if not any(map(str.strip, known)):

@@ -16,7 +16,6 @@ from sklearn_sts._core.batching import spans
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import map_chunks
-from sklearn_sts._search.nearest import Nearest
 from sklearn_sts._search.tiles import ROWS_PER_TILE, tiles
 from sklearn_sts._vectors.pooling import Floats
 
@@ -135,15 +134,4 @@ def exact_leaders(queries: Any, base: Any, threshold: float, verbose: bool) -> L
                     scan(rows, block.start, rows.start)
                     scan(rows, rows.start, rows.stop)
             bar.update(block.stop - block.start)
-    return found
-
-
-def leaders_among(nearest: Nearest, threshold: float, within: bool) -> Leaders:
-    """Like `exact_leaders`, but each row can choose only among its `nearest`."""
-    rows, cosines = nearest
-    found = Leaders.none(len(rows), threshold)
-    for row, place in np.argwhere((rows >= 0) & (cosines > found.cosines[:, None])).tolist():
-        leader = rows[row, place]
-        if found.rows[row] < 0 and not (within and found.rows[leader] >= 0):
-            found.rows[row], found.cosines[row] = leader, cosines[row, place]
     return found

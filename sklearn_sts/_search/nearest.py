@@ -1,4 +1,4 @@
-"""The k nearest rows: exactly, or through an approximate index."""
+"""The k rows with the highest cosines."""
 
 from typing import Any, TypeAlias
 
@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_sts._core.batching import spans
-from sklearn_sts._core.extras import require
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import map_chunks
@@ -16,13 +15,9 @@ from sklearn_sts._vectors.pooling import Floats
 # Rows and cosines of shape (n, k), best first; a row of -1 is no match.
 Nearest: TypeAlias = tuple[NDArray[np.int64], Floats]
 
-# faiss asks for 39 or more training rows for each cluster.
-_ROWS_PER_CELL_TO_TRAIN = 40
-_QUERIES_PER_BLOCK = 16_384
-
 
 @kernel
-def _keep_best(
+def keep_best(
     tile: Floats,
     first: int,
     usable: NDArray[np.bool_],
@@ -48,7 +43,7 @@ def _keep_best(
                 worst = scores[query, last]
 
 
-def exact_nearest(
+def nearest_rows(
     queries: Any,
     base: Any,
     usable: NDArray[np.bool_],
@@ -65,32 +60,9 @@ def exact_nearest(
 
     def scan(chunk: slice) -> None:
         for first, tile in tiles(queries[chunk], base, 0, ends[chunk].max()):
-            _keep_best(tile, first, usable, ends[chunk], rows[chunk], scores[chunk])
+            keep_best(tile, first, usable, ends[chunk], rows[chunk], scores[chunk])
         bar.update(chunk.stop - chunk.start)
 
     with progress_bar("Searching", total=len(rows), show=verbose) as bar:
         map_chunks(scan, chunks, uses_blas=True)
     return rows, scores
-
-
-class ApproximateIndex:
-    """An inverted file: rows are clustered, and a query visits only the nearest clusters."""
-
-    def __init__(self, base: Floats, usable: NDArray[np.bool_]) -> None:
-        faiss, rows = require("faiss"), np.flatnonzero(usable)
-        n_cells = max(1, min(int(2 * len(rows) ** 0.5), len(rows) // _ROWS_PER_CELL_TO_TRAIN))
-        self._index = faiss.index_factory(
-            base.shape[1], f"IVF{n_cells},Flat", faiss.METRIC_INNER_PRODUCT
-        )
-        self._index.cp.min_points_per_centroid = 1
-        self._index.cp.max_points_per_centroid = _ROWS_PER_CELL_TO_TRAIN
-        self._index.train(base)
-        for block in spans(0, len(rows), _QUERIES_PER_BLOCK):
-            self._index.add_with_ids(base[rows[block]], rows[block])
-
-    def nearest(self, queries: Floats, k: int, n_probes: int, verbose: bool) -> Nearest:
-        parameters = require("faiss").SearchParametersIVF(nprobe=n_probes)
-        blocks = progress_bar("Searching", spans(0, len(queries), _QUERIES_PER_BLOCK), show=verbose)
-        found = [self._index.search(queries[block], k, params=parameters) for block in blocks]
-        scores, rows = map(np.concatenate, zip(*found, strict=True))
-        return rows, scores

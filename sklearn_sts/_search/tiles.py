@@ -18,11 +18,19 @@ _CELLS_PER_SPARSE_TILE = 1 << 21
 _TEXTS_PER_BLOCK = 32_768
 
 
-def unit_vectors(encoder: Any, texts: list[str]) -> Any:
-    """Return float32 rows of length 1, dense or sparse; a blank text gets zeros."""
+def unit_vectors(encoder: Any, texts: list[str], method: str | None = None) -> Any:
+    """Return float32 rows of length 1, dense or sparse; a blank text gets zeros.
+
+    They come from `method`, such as "encode_query", if the encoder has it.
+    """
     blocks, out = [], None
     for rows in spans(0, len(texts), _TEXTS_PER_BLOCK):
-        vectors = encode_flat(encoder, texts[rows]).astype(np.float32, copy=False)
+        if method is not None and hasattr(encoder, method):
+            vectors = getattr(encoder, method)(texts[rows])
+            vectors = sparse.csr_array(vectors) if sparse.issparse(vectors) else np.asarray(vectors)
+        else:
+            vectors = encode_flat(encoder, texts[rows])
+        vectors = vectors.astype(np.float32, copy=False)
         is_sparse = sparse.issparse(vectors)
         norms = np.sqrt(
             (vectors * vectors).sum(axis=1)
