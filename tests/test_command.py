@@ -19,9 +19,10 @@ from conftest import need, run_python
 from samples import cloze_items, scored_pairs, stories
 from sklearn.dummy import DummyClassifier
 from sklearn.metrics import f1_score
+from tiny_transformer import tiny_transformer
 
 from sklearn_sts import SIFTransformer, metrics, search, similarity
-from sklearn_sts._cli import jobs, models
+from sklearn_sts._cli import models, searching
 from sklearn_sts._cli.commands import main
 from sklearn_sts._user_files import reader
 from sklearn_sts._user_files.stories import ITEM_COLUMNS, STORY_COLUMNS
@@ -163,6 +164,77 @@ def test_queries_file_and_reranker(folder):
     assert "Marked 0" in run("dedupe", "--reranker", "contrary.joblib", stdin=copies).stderr
 
 
+def test_reranker_decides_on_duplicates_unless_strict():
+    FRAME.assign(gold=np.where(SCORES >= 2, "yes", "no")).to_csv("lenient.csv", index=False)
+    run("fit", "lenient.csv", "-o", "lenient.joblib")
+    texts = "The cat eats the bread.\nThe cat eats the apples.\n"
+    for options, count in [([], 1), (["--strict"], 0)]:
+        result = run("dedupe", "--reranker", "lenient.joblib", *options, stdin=texts)
+        assert f"Marked {count}" in result.stderr
+
+
+def test_saved_index_answers_as_its_file_does():
+    asked = ["-q", "pilot buys mapps", "-q", "Interest rates rose", "--min-score", "0.3"]
+    direct = table(run("search", "pairs.csv", "-c", "text1", *asked))
+    assert set(direct["query"]) == {"pilot buys mapps"}
+    assert run("search", "pairs.csv", "-c", "text1", "--save", "index.joblib").stdout == ""
+    asked += ["--index", "index.joblib"]
+    pd.testing.assert_frame_equal(table(run("search", "pairs.csv", "-c", "2", *asked)), direct)
+    alone = table(run("search", *asked))
+    assert alone["id"].astype(int).tolist() == (direct["id"].astype(int) + 2).tolist()
+    assert (
+        alone[["text", "score"]].to_numpy().tolist()
+        == direct[["text1", "score"]].to_numpy().tolist()
+    )
+    assert "other texts" in run("search", "pairs.csv", "-c", "3", *asked, status=1).stderr
+
+
+def test_join_keeps_every_row_and_both_files_cells(folder):
+    (folder / "left.csv").write_text("no,firm\n01,Globx Ltd\n02,\n03,Zebra Tours\n04,Globex Ltd\n")
+    (folder / "right.csv").write_text("code,firm\n007,Acme Cars\n=1+1,Globex Ltd\n")
+    command = ["join", "left.csv", "right.csv", "-c", "firm", "--min-score", "0.3"]
+    header, first, *rest = run(*command).stdout.splitlines()
+    assert header == "no,firm,code,firm_right,match_score"
+    assert first.startswith("01,Globx Ltd,'=1+1,Globex Ltd,0.")
+    assert rest == ["02,,,,", "03,Zebra Tours,,,", "04,Globex Ltd,'=1+1,Globex Ltd,1.0"]
+    assert "Matched 1 of 4" in run(*command, "--one-to-one").stderr
+
+
+def test_join_keeps_the_types_and_formats_of_the_right_file(folder):
+    need("pyarrow", "python_calamine", "openpyxl")
+    (folder / "left.txt").write_text("acme\n")
+    with need("xlsxwriter").Workbook("right.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["name", "zip"])
+        sheet.write_row(1, 0, ["Acme", 123], book.add_format({"num_format": "00000"}))
+    assert "Acme\t00123" in run("join", "left.txt", "right.xlsx", "--right-column", "name").stdout
+    pd.DataFrame({"name": ["Acme"], "size": [5]}).to_parquet("right.parquet")
+    run("join", "left.txt", "right.parquet", "--right-column", "name", "-o", "out.parquet")
+    assert pd.read_parquet("out.parquet")["size"].tolist() == [5]
+
+
+@pytest.mark.parametrize(
+    ("gold", "kind"), [(SCORES, "TransformerRegressor"), (SCORES > 1, "TransformerClassifier")]
+)
+def test_fit_fine_tunes_a_transformer(gold, kind):
+    FRAME.assign(gold=1 * gold)[:24].to_csv("few.csv", index=False)
+    run(
+        "fit",
+        "few.csv",
+        "-o",
+        "model.joblib",
+        "--fine-tune",
+        "--epochs",
+        "1",
+        "-m",
+        tiny_transformer(),
+    )
+    model = joblib.load("model.joblib")
+    assert (type(model).__name__, model.max_epochs) == (kind, 1)
+    scored = table(run("score", "few.csv", "-m", "model.joblib"))
+    np.testing.assert_allclose(scored.iloc[:, 4], model.predict(PAIRS[:24]), atol=1e-3)
+
+
 def test_several_columns_make_one_record():
     joined = [f"{a} {b}" for a, b in PAIRS]
     run("embed", "pairs.csv", "-c", "text1", "-c", "text2", "-o", "vectors.npy")
@@ -284,6 +356,9 @@ def test_late_fault_leaves_the_old_output(folder):
         ("dedupe pairs.csv --drop -o ./pairs.csv", "also an input"),
         ("dedupe other.csv --against pairs.csv -o pairs.csv", "also an input"),
         ("score pairs.csv -m model.joblib -o model.joblib", "also an input"),
+        ("join other.csv pairs.csv -o pairs.csv", "also an input"),
+        ("search --index model.joblib -q a -o model.joblib", "also an input"),
+        ("search pairs.csv --save other.csv", "names a table"),
         ("fit pairs.csv -o other.csv", "names a table"),
         ("cloze pairs.csv -o out --save out", "names a table"),
         ("score pairs.csv -o locked.csv", "write-protected"),
@@ -313,6 +388,9 @@ def test_nothing_precious_is_overwritten(folder, arguments, message):
         ("score pairs.csv --encoding nope", "unknown encoding"),
         ("embed pairs.csv", "--column"),
         ("search pairs.csv -c 2 --queries pairs.csv", "--query-column"),
+        ("join pairs.csv pairs.csv -c 2 --right-column nope", "no column is named 'nope'"),
+        ("join pairs.csv pairs.csv -c 2 --min-score 80", "min_score"),
+        ("fit pairs.csv -o model.joblib --epochs 2", "only with --fine-tune"),
         ("dedupe pairs.csv -c 2 --threshold 4", "a cosine"),
     ],
 )
@@ -340,7 +418,7 @@ def test_unforeseen_errors_keep_their_cause(monkeypatch, error, message):
 def test_windows_leaves_arguments_as_typed(monkeypatch):
     monkeypatch.setattr(click.core, "os", SimpleNamespace(**{**vars(os), "name": "nt"}))
     monkeypatch.setattr(sys, "argv", ["sklearn-sts", "search", "pairs.csv", "-q", "~", "-q", "*"])
-    monkeypatch.setattr(jobs, "search", job := mock.Mock())
+    monkeypatch.setattr(searching, "search", job := mock.Mock())
     main(standalone_mode=False)
     assert job.call_args.kwargs["query"] == ("~", "*")
 

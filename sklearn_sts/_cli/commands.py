@@ -11,7 +11,7 @@ from sklearn_sts import __version__
 from sklearn_sts._cli.errors import one_line
 
 # The options, beside FILE and a second table, that can name a file to be read.
-_OTHER_INPUTS = ("model", "vectors", "reranker", "stories")
+_OTHER_INPUTS = ("model", "vectors", "reranker", "stories", "index")
 
 
 class _Commands(click.Group):
@@ -47,8 +47,7 @@ def _options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return decorate
 
 
-_reading = _options(
-    click.argument("path", metavar="[FILE]", default="-"),
+_layout = _options(
     click.option(
         "-c",
         "--column",
@@ -71,6 +70,7 @@ _reading = _options(
     click.option("--encoding", help="FILE's encoding, if it is not UTF-8 or UTF-16."),
     click.option("--sheet", help="The sheet to read from a workbook."),
 )
+_reading = _options(click.argument("path", metavar="[FILE]", default="-"), _layout)
 _writing = _options(
     click.option(
         "-o",
@@ -106,27 +106,31 @@ _models = _options(
         help="Use SIF on these word vectors; 'builtin' for our own.",
     ),
 )
+_min_score = click.option(
+    "--min-score",
+    type=float,
+    help="The least score of a match: from 0 to 1, or on the scale of --reranker.",
+)
 
 
-def _second_table(option: str, prefix: str, purpose: str) -> Callable[[Any], Any]:
+def _second_layout(prefix: str, which: str = "that file") -> Callable[[Any], Any]:
     """Return the options for a table that is read beside FILE."""
     return _options(
-        click.option(option, "second", metavar="FILE", help=purpose),
         click.option(
             f"--{prefix}-column",
             "second_columns",
             multiple=True,
             type=_column,
             metavar="NAME|N",
-            help="That file's text column. May be repeated.",
+            help=f"The text column of {which}. May be repeated.",
         ),
         click.option(
             f"--{prefix}-header/--no-{prefix}-header",
             "second_header",
             default=None,
-            help="Whether that file has a header.",
+            help=f"Whether {which} has a header.",
         ),
-        click.option(f"--{prefix}-sheet", "second_sheet", help="That file's sheet."),
+        click.option(f"--{prefix}-sheet", "second_sheet", help=f"The sheet of {which}."),
     )
 
 
@@ -136,7 +140,7 @@ def _run(job: str, options: dict[str, Any]) -> None:
     from sklearn_sts._cli.outputs import Output, check_outputs
 
     source = Input(*(options.pop(name) for name in Input._fields))
-    if source.path == "-" and sys.stdin.isatty():
+    if source.path == "-" and sys.stdin.isatty() and not options.get("index"):
         raise click.UsageError("Give a FILE, or pipe one in. See --help.")
     inputs = [source.path, *(options.get(name) for name in ("second", *_OTHER_INPUTS))]
     check_outputs(options.get("output"), options.get("save"), filter(None, inputs))
@@ -147,9 +151,9 @@ def _run(job: str, options: dict[str, Any]) -> None:
         if options["second"] is not None:
             options["second"] = Input(options["second"], encoding=source.encoding, **how)
 
-    from sklearn_sts._cli import jobs
+    from sklearn_sts._cli import jobs, searching
 
-    getattr(jobs, job)(source, **options)
+    getattr(searching if job in ("search", "join") else jobs, job)(source, **options)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -184,10 +188,17 @@ def score(**options: Any) -> None:
     help="'auto' takes words, or 0 and 1, as labels.",
 )
 @click.option("--directional", is_flag=True, help="The first text is a reference for the second.")
+@click.option(
+    "--fine-tune",
+    is_flag=True,
+    help="Fine-tune a transformer, which is more accurate and takes minutes.",
+)
+@click.option("--epochs", type=click.IntRange(min=0), help="Passes of --fine-tune; 3 by default.")
 def fit(**options: Any) -> None:
     """Learn from scored or labelled pairs, and save the model.
 
-    With --model, that encoder's cosine joins the features.
+    With --model, that encoder's cosine joins the features. With --fine-tune, --model is the
+    transformer to start from.
     """
     _run("fit", options)
 
@@ -209,27 +220,55 @@ def embed(**options: Any) -> None:
 @main.command()
 @_options(_reading, _writing, _models)
 @click.option("-q", "--query", multiple=True, help="A text to look for. May be repeated.")
-@_second_table("--queries", "query", "A file of texts to look for.")
+@click.option("--queries", "second", metavar="FILE", help="A file of texts to look for.")
+@_second_layout("query")
 @click.option(
     "-k", type=click.IntRange(min=1), default=5, show_default=True, help="Matches per query."
 )
+@_min_score
 @click.option("--reranker", metavar="FILE", help="A model from 'fit' that orders the matches.")
+@click.option("--save", metavar="FILE", help="Save the index as a joblib file.")
+@click.option("--index", metavar="FILE", help="Search this saved index, which you must trust.")
 def search(**options: Any) -> None:
-    """List the rows of FILE that are nearest to each query."""
+    """List the rows of FILE that match each query best, by words, spelling and meaning.
+
+    With --index and no FILE, it lists the ids and texts that the index holds.
+    """
     _run("search", options)
+
+
+@main.command()
+@click.argument("path", metavar="FILE")
+@click.argument("second", metavar="RIGHT")
+@_options(_layout, _writing, _models, _second_layout("right", "RIGHT"), _min_score)
+@click.option("--one-to-one", is_flag=True, help="Use each row of RIGHT at most once.")
+@click.option("--reranker", metavar="FILE", help="A model from 'fit' that judges the matches.")
+def join(**options: Any) -> None:
+    """Add to each row of FILE the row of RIGHT whose text matches it best.
+
+    RIGHT's columns of the same names are compared, unless --right-column chooses others.
+    """
+    _run("join", options)
 
 
 @main.command()
 @_options(_reading, _writing, _models)
 @click.option("--drop", is_flag=True, help="Write only the rows to keep, with no added columns.")
-@_second_table("--against", "against", "Look for each row in this file instead.")
-@click.option("--threshold", type=float, help="The least cosine, from 0 to 1; lower finds more.")
+@click.option("--against", "second", metavar="FILE", help="Look for each row in this file instead.")
+@_second_layout("against")
 @click.option(
     "--strict/--no-strict",
-    default=True,
-    help="Match texts only if every difference is harmless, such as case or a misspelling.",
+    default=None,
+    help="Match texts only if every difference is harmless, such as case or a misspelling. "
+    "This is the default, unless a --reranker decides. Without either, the cosine does.",
 )
-@click.option("--reranker", metavar="FILE", help="A model from 'fit' that must accept each pair.")
+@click.option(
+    "--threshold",
+    type=float,
+    help="The least cosine of a duplicate, up to 1. By default there is none with --strict, "
+    "and it is 0.5 for the pairs that --reranker sees, and otherwise 0.95.",
+)
+@click.option("--reranker", metavar="FILE", help="A model from 'fit' that decides on each pair.")
 def dedupe(**options: Any) -> None:
     """Mark each row that repeats an earlier one, with that row's line number.
 

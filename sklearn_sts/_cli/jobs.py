@@ -1,4 +1,4 @@
-"""What each subcommand does."""
+"""What each subcommand does; `search` and `join` are in searching.py."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -56,18 +56,32 @@ def fit(
     save: str,
     task: str,
     directional: bool,
+    fine_tune: bool,
+    epochs: int | None,
 ) -> None:
+    options: dict[str, Any] = {"directional": directional}
+    if fine_tune:
+        if vectors is not None:
+            raise ValueError("--fine-tune uses no --vectors; name its base with --model.")
+        given = {"model": model, "max_epochs": epochs}
+        options |= {name: value for name, value in given.items() if value is not None}
+        kinds: Any = sklearn_sts.TransformerRegressor, sklearn_sts.TransformerClassifier
+    else:
+        if epochs is not None:
+            raise ValueError("--epochs applies only with --fine-tune.")
+        options["vectors"] = vectors or "builtin"
+        if model is not None:
+            encoder = models.as_encoder(models.resolve(model, None))
+            options["extra_features"] = sklearn_sts.PairCosine(encoder)
+        kinds = sklearn_sts.SimilarityRegressor, sklearn_sts.ParaphraseClassifier
+    regressor, classifier = kinds
     pairs, y = read_labelled(source, target, skip_unlabelled)
-    options: dict[str, Any] = {"vectors": vectors or "builtin", "directional": directional}
-    if model is not None:
-        encoder = models.as_encoder(models.resolve(model, None))
-        options["extra_features"] = sklearn_sts.PairCosine(encoder)
     are_numbers = y.dtype.kind == "f"
     if task == "scores" or (task == "auto" and are_numbers and set(y) != {0, 1}):
-        estimator: Any = sklearn_sts.SimilarityRegressor(**options).fit(pairs, y)
+        estimator = regressor(**options).fit(pairs, y)
     else:
         labels = y.astype(np.int64) if are_numbers and (y == y.round()).all() else y
-        estimator = sklearn_sts.ParaphraseClassifier(**options).fit(pairs, labels)
+        estimator = classifier(**options).fit(pairs, labels)
     models.save(estimator, save)
     report(f"Fitted a {type(estimator).__name__} on {len(y):,} pairs, and saved it as {save}.")
 
@@ -114,51 +128,6 @@ def embed(source: Input, output: Output, model: str | None, vectors: str | None)
         report_columns(table, places)
 
 
-def _read_texts(source: Input) -> tuple[Table, list[Row], list[str]]:
-    with source.open() as table:
-        places, rows = source.record_places(table), table.rows()
-        texts = texts_to_encode(table, rows, places)
-        report_columns(table, places)
-    return table, rows, texts
-
-
-def _matching_options(
-    model: str | None, vectors: str | None, reranker: str | None
-) -> dict[str, Any]:
-    """Return the estimators that the options name; None leaves the library its default."""
-    encoder = models.resolve(model, vectors)
-    return {
-        "encoder": None if encoder is None else models.as_encoder(encoder),
-        "reranker": None if reranker is None else models.load(reranker),
-    }
-
-
-def search(
-    source: Input,
-    output: Output,
-    model: str | None,
-    vectors: str | None,
-    query: Sequence[str],
-    second: Input | None,
-    k: int,
-    reranker: str | None,
-) -> None:
-    if not query and second is None:
-        raise ValueError("Give a --query, or a file of --queries.")
-    table, rows, corpus = _read_texts(source)
-    queries = list(query)
-    if second is not None:
-        with options_prefixed("query"):
-            queries += _read_texts(second)[2]
-    results = sklearn_sts.search(queries, corpus, k, **_matching_options(model, vectors, reranker))
-    found = (
-        (rows[match.row], (text, rank, round(match.score, SCORE_DECIMALS)))
-        for text, matches in zip(queries, results, strict=True)
-        for rank, match in enumerate(matches, start=1)
-    )
-    output.write(table, {"query": "string", "rank": "int64", "score": "double"}, [found])
-
-
 def _places_to_compare(table: Table, columns: Sequence[Column]) -> list[int]:
     """Return the columns given, or else all. A guess could make different rows look the same."""
     chosen = columns or range(table.width)
@@ -190,16 +159,21 @@ def dedupe(
     drop: bool,
     second: Input | None,
     threshold: float | None,
-    strict: bool,
+    strict: bool | None,
     reranker: str | None,
 ) -> None:
     with source.open() as table:
         places, rows = _places_to_compare(table, source.columns), table.rows(keep_blank=True)
     originals, reference = _read_reference(second, table, places) if second else (rows, None)
-    options = _matching_options(model, vectors, reranker)
-    if threshold is not None:
-        options["threshold"] = threshold
-    found = find_duplicate_rows(cell_texts(rows, places), reference, strict=strict, **options)
+    encoder, judge = models.encoder_and_reranker(model, vectors, reranker)
+    found = find_duplicate_rows(
+        cell_texts(rows, places),
+        reference,
+        strict=reranker is None if strict is None else strict,
+        threshold=threshold,
+        encoder=encoder,
+        reranker=judge,
+    )
     marks = {
         duplicate: (originals[original].number, round(value, SCORE_DECIMALS))
         for duplicate, (original, value) in found.items()

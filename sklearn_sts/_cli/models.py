@@ -58,6 +58,17 @@ def as_encoder(estimator: Any) -> Any:
     return FrozenEstimator(estimator)
 
 
+def encoder_and_reranker(
+    model: str | None, vectors: str | None, reranker: str | None
+) -> tuple[Any, Any]:
+    """Return the estimators that the options name; None leaves the library its default."""
+    encoder = resolve(model, vectors)
+    return (
+        None if encoder is None else as_encoder(encoder),
+        None if reranker is None else load(reranker),
+    )
+
+
 class Scorer(NamedTuple):
     """A function from pairs to columns, and each column's name and Arrow type."""
 

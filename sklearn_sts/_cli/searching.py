@@ -1,0 +1,156 @@
+"""The jobs that match the rows of one file with queries, or with the rows of another."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sklearn_sts
+from sklearn_sts._cli import models
+from sklearn_sts._cli.inputs import Input, cell_texts, options_prefixed, report, report_columns
+from sklearn_sts._cli.outputs import SCORE_DECIMALS, Output
+from sklearn_sts._search.join import SCORE_COLUMN, SUFFIX, match_keys
+from sklearn_sts._user_files.reader import Table
+from sklearn_sts._user_files.rows import Row
+from sklearn_sts._user_files.sources import STANDARD_STREAM, Source
+from sklearn_sts._user_files.workbooks import Formatted
+
+
+def _keys(rows: Sequence[Row], places: Sequence[int]) -> list[str]:
+    """Join the cells that each row has in some columns."""
+    return [" ".join(filter(None, cells)) for cells in cell_texts(rows, places)]
+
+
+def _read_texts(source: Input) -> tuple[Table, list[Row], list[str]]:
+    with source.open() as table:
+        places, rows = source.record_places(table), table.rows()
+    report_columns(table, places)
+    return table, rows, _keys(rows, places)
+
+
+def _open_index(path: str, source: Input) -> tuple[Any, Table, dict[Any, Row]]:
+    """Return a saved index, and the row to write for each of its texts: FILE's, or else its own."""
+    index = models.load(path)
+    if not isinstance(index, sklearn_sts.SimilarityIndex) or not hasattr(index, "texts_"):
+        raise ValueError(f"{path} holds no index; make one with 'search FILE --save'.")
+    ids = range(len(index.texts_)) if index.ids_ is None else index.ids_
+    if source.path == STANDARD_STREAM:
+        rows = [
+            Row(at, list(cells)) for at, cells in enumerate(zip(ids, index.texts_, strict=True), 1)
+        ]
+        table = Table(path, Source("csv", iter(rows), ["id", "text"], ","), None, ())
+    else:
+        table, rows, texts = _read_texts(source)
+        if texts != index.texts_:
+            raise ValueError(
+                f"{path} holds other texts than {table.name}. Choose the columns that it was "
+                "made from, or make it again with --save."
+            )
+    return index, table, dict(zip(ids, rows, strict=True))
+
+
+def _build_index(encoder: Any, source: Input) -> tuple[Any, Table, dict[Any, Row]]:
+    table, rows, texts = _read_texts(source)
+    if not rows:
+        raise table.error("it has no rows to search.")
+    by_number = {row.number: row for row in rows}
+    return sklearn_sts.SimilarityIndex(encoder).fit(texts, ids=by_number), table, by_number
+
+
+def search(
+    source: Input,
+    output: Output,
+    model: str | None,
+    vectors: str | None,
+    query: Sequence[str],
+    second: Input | None,
+    k: int,
+    min_score: float | None,
+    reranker: str | None,
+    save: str | None,
+    index: str | None,
+) -> None:
+    is_asked = bool(query) or second is not None
+    if not is_asked and save is None:
+        raise ValueError("Give a --query, a file of --queries, or a file to --save the index in.")
+    if index is not None and (model, vectors, save) != (None, None, None):
+        raise ValueError("An --index is already built; leave out --model, --vectors and --save.")
+    queries = list(query)
+    if second is not None:
+        with options_prefixed("query"):
+            queries += _read_texts(second)[2]
+    encoder, judge = models.encoder_and_reranker(model, vectors, reranker)
+    fitted, table, rows = _open_index(index, source) if index else _build_index(encoder, source)
+    if save is not None:
+        models.save(fitted, save)
+        report(f"Saved an index of {len(rows):,} rows as {save}.")
+    if is_asked:
+        results = fitted.search(queries, k, min_score=min_score, reranker=judge)
+        found = (
+            (rows[match.row], (text, rank, round(match.score, SCORE_DECIMALS)))
+            for text, matches in zip(queries, results, strict=True)
+            for rank, match in enumerate(matches, start=1)
+        )
+        output.write(table, {"query": "string", "rank": "int64", "score": "double"}, [found])
+
+
+def _added_columns(left: Table, right: Table) -> dict[str, Any]:
+    """Name the right table's columns and the score, and give their Arrow types."""
+    names = right.header or [f"column{place + 1}{SUFFIX}" for place in range(right.width)]
+    types = right.source.schema.types if right.source.schema else ["string"] * right.width
+    columns: dict[str, Any] = {}
+    for name, kind in zip([*names, SCORE_COLUMN], [*types, "double"], strict=True):
+        while name in columns or name in (left.header or []):
+            name += SUFFIX
+        columns[name] = kind
+    return columns
+
+
+def _cells_as_shown(table: Table, rows: list[Row]) -> list[list[Any]]:
+    """Return each row's cells; a workbook's 00123 and 15% become text, so as to stay that."""
+    formats = table.source.sheet.layout().number_formats if table.source.sheet else {}
+
+    def shown(cell: Any, number_format: str | None) -> Any:
+        text = str(Formatted(cell, number_format)) if number_format and cell is not None else None
+        return cell if text in (None, str(cell)) else text
+
+    return [
+        [shown(row.cells[place], formats.get((row.number, place))) for place in range(table.width)]
+        for row in rows
+    ]
+
+
+def join(
+    source: Input,
+    second: Input,
+    output: Output,
+    model: str | None,
+    vectors: str | None,
+    min_score: float | None,
+    one_to_one: bool,
+    reranker: str | None,
+) -> None:
+    with source.open() as left:
+        places, rows = source.record_places(left), left.rows(keep_blank=True)
+    report_columns(left, places)
+    with options_prefixed("right"), second.open() as right:
+        if not second.columns and right.width > 1 and left.header and right.header:
+            second = second._replace(columns=[left.header[place] for place in places])
+        right_places, right_rows = second.record_places(right), right.rows()
+    report_columns(right, right_places)
+    encoder, judge = models.encoder_and_reranker(model, vectors, reranker)
+    matches = match_keys(
+        _keys(rows, places),
+        _keys(right_rows, right_places),
+        min_score=min_score,
+        one_to_one=one_to_one,
+        encoder=encoder,
+        reranker=judge,
+    )
+    cells, no_match = _cells_as_shown(right, right_rows), [None] * (right.width + 1)
+    added = (
+        [*cells[match.row], round(match.score, SCORE_DECIMALS)] if match else no_match
+        for match in matches
+    )
+    output.write(left, _added_columns(left, right), [zip(rows, added, strict=True)])
+    report(f"Matched {len(rows) - matches.count(None):,} of {len(rows):,} rows.")
+    if min_score is None and reranker is None:
+        report("Each row got its best match, however poor. To set a limit, use --min-score.")
