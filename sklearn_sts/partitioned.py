@@ -18,8 +18,11 @@ from sklearn_sts._core.extras import require
 from sklearn_sts._core.validation import check_not_empty, check_texts
 from sklearn_sts._encoders.common_components import Moments
 from sklearn_sts._encoders.sif import SIFTransformer
+from sklearn_sts._search import shards
+from sklearn_sts._search.corpus import check_texts_or_missing
+from sklearn_sts._search.duplicates import DuplicateGroup
 
-__all__ = ["fit", "predict", "transform"]
+__all__ = ["find_duplicates", "fit", "predict", "transform"]
 
 # Merging as a tree spares any one worker from holding every partition's summary.
 _PARTS_PER_MERGE = 16
@@ -196,3 +199,44 @@ def predict(model: Any, collection: Any, *, method: str = "predict") -> Any:
     array([ True, False])
     """
     return _apply(model, method, collection)
+
+
+def find_duplicates(collection: Any) -> list[DuplicateGroup]:
+    """Find duplicates across partitions, with the result of `find_duplicates` on all the texts.
+
+    It applies the default, strict rule. The workers rule out each text that resembles no other,
+    and one of them groups the rest, which must fit in its memory.
+
+    Parameters
+    ----------
+    collection : Dask Series, one-column DataFrame or Bag
+        The texts. Blank and missing ones match nothing.
+
+    Returns
+    -------
+    list of DuplicateGroup
+        Named tuples of `representative`, `duplicates` and their `scores`. Rows are positions in
+        the whole collection.
+
+    See Also
+    --------
+    sklearn_sts.find_duplicates : The same in one process, with other rules too.
+
+    Examples
+    --------
+    >>> import dask.dataframe as dd
+    >>> texts = ["A cat sleeps.", "Stocks fell.", "a cat sleeps"]
+    >>> find_duplicates(dd.from_dict({"text": texts}, npartitions=2))[0].duplicates
+    [2]
+    """
+    delayed = require("dask").delayed
+    parts = [delayed(check_texts_or_missing)(part, "texts") for part in collection.to_delayed()]
+    firsts = delayed(np.cumsum)([0, *map(delayed(len), parts)])
+    split = [delayed(shards.split)(texts, firsts[number]) for number, texts in enumerate(parts)]
+    suspects = [
+        delayed(shards.suspects)([pieces[shard] for pieces in split])
+        for shard in range(shards.N_SHARDS)
+    ]
+    rows = delayed(np.unique)(delayed(np.concatenate)(suspects))
+    chosen = [delayed(shards.pick)(texts, firsts[at], rows) for at, texts in enumerate(parts)]
+    return list(delayed(shards.group)(chosen, rows).compute())

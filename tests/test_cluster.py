@@ -1,5 +1,6 @@
 """Dask, on real worker processes."""
 
+import itertools
 import os
 
 import joblib
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import need
+from duplicate_cases import DIFFERENT, SAME
 from samples import TEXTS, scored_pairs, toy_vectors
 from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -19,6 +21,7 @@ from sklearn_sts import (
     SIFTransformer,
     SimilarityRegressor,
     UnigramOverlap,
+    find_duplicates,
     partitioned,
 )
 
@@ -121,3 +124,17 @@ def test_grid_search_under_the_dask_backend(client):
         scores = search.set_params(n_jobs=-1).fit(*scored_pairs(90)).cv_results_["mean_test_score"]
     assert tasks.data
     np.testing.assert_allclose(scores, expected)
+
+
+def test_duplicates_across_partitions_are_those_of_one_process(client, rng):
+    pairs = [*SAME, *DIFFERENT, ("!!!", "!!!"), ("", " "), (None, None)]
+    texts = rng.permutation(np.array([*TEXTS[:50], *itertools.chain(*pairs)], object)).tolist()
+    expected = find_duplicates(texts)
+    assert len(expected) > 20
+    frame = need("dask.dataframe").from_dict({"text": texts}, npartitions=5)
+    for collection in (frame["text"], need("dask.bag").from_sequence(texts, npartitions=3)):
+        found = partitioned.find_duplicates(collection)
+        assert [group[:2] for group in found] == [group[:2] for group in expected]
+        for group, other in zip(found, expected, strict=True):
+            assert group.scores == pytest.approx(other.scores, abs=1e-6)
+    assert partitioned.find_duplicates(frame[frame["text"] == "no such text"]) == []

@@ -61,6 +61,14 @@ class _Trie:
                 pending += [(node[other], depth + 1) for other in fewer if other in more]
 
 
+def rows_with_a_like(forms: list[tuple[int, Form]]) -> set[int]:
+    """Return the rows of which a form equals another row's, but for near spellings."""
+    trie = _Trie(near_spellings({token for _, form in forms for token in form}))
+    for row, form in forms:
+        trie.add(form, row)
+    return {row for row, form in forms if any(other != row for other in trie.rows_like(form))}
+
+
 class Matcher:
     """Finds, for any of `texts`, the earlier representatives that it duplicates."""
 
