@@ -11,6 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neighbors import NearestNeighbors
 
 import sklearn_sts as sts
+from sklearn_sts._core.threads import available_threads
 from sklearn_sts._search.join import fuzzy_join
 
 # Slow peers are timed on this many rows, as their time grows in proportion.
@@ -36,7 +37,9 @@ def bm25s_search(queries: list[str], corpus: list[str]) -> None:
     options = {"stopwords": "en", "stemmer": Stemmer.Stemmer("english"), "show_progress": False}
     index = bm25s.BM25(backend="numba")
     index.index(bm25s.tokenize(corpus, **options), show_progress=False)
-    index.retrieve(bm25s.tokenize(queries, **options), k=10, n_threads=-1, show_progress=False)
+    index.retrieve(
+        bm25s.tokenize(queries, **options), k=10, n_threads=available_threads(), show_progress=False
+    )
 
 
 def against_bm25(stories: np.ndarray) -> None:

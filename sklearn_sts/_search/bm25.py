@@ -20,8 +20,6 @@ _SATURATION, _LENGTH_SHARE = 1.5, 0.75
 _RARITY_POWER = 1.5
 # A small corpus cannot show that "what" and "the" say little.
 _FUNCTION_WORD_WEIGHT = 0.2
-# A text with another number or code is seldom the one wanted.
-_CODE_WEIGHT = 1.5
 
 
 class Queries(NamedTuple):
@@ -96,7 +94,6 @@ class WordIndex:
         n_holders = np.minimum(near @ self._n_holders, self._n_passages)
         weights = np.log((self._n_passages + 1) / (n_holders + 0.5)) ** _RARITY_POWER
         weights[vocabulary.is_function_word()] *= _FUNCTION_WORD_WEIGHT
-        weights[vocabulary.has_digit()] *= _CODE_WEIGHT
         queries = np.repeat(np.arange(len(texts)), np.diff(counts.indptr))
         halfway = self._halfway(np.bincount(queries, counts.data, len(texts)))
         strengths = counts.data / (counts.data + halfway[queries])

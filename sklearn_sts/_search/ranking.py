@@ -18,6 +18,8 @@ from sklearn_sts._vectors.word_vectors import WordVectors
 
 # The cosine's weight for a query whose words the encoder all knows, and for one with none known.
 _MOST_COSINE_WEIGHT, _LEAST_COSINE_WEIGHT = 0.5, 0.05
+# Vectors hardly tell one number or code from the next, so each counts as this many unknown words.
+_CODE_DISTRUST = 3
 # Each thread scores as many queries at once as fit in 128 MB.
 _SCORES_PER_BLOCK = 1 << 25
 
@@ -30,8 +32,9 @@ def cosine_weights(encoder: Any, queries: Queries) -> NDArray[np.float64]:
     rows, offsets = table.lookup.tokenize(queries.vocabulary.strings())
     is_known = np.diff(offsets) == 1
     is_known[is_known] = rows[offsets[:-1][is_known]] < len(table)
-    is_known &= ~queries.vocabulary.has_digit()  # Its vectors hardly tell one number from another.
-    known, totals = queries.weights @ is_known, queries.weights.sum(axis=1)
+    is_code = queries.vocabulary.has_digit()
+    known = queries.weights @ (is_known & ~is_code)
+    totals = queries.weights @ np.where(is_code, _CODE_DISTRUST, 1)
     share = np.divide(known, totals, out=np.zeros(len(totals)), where=totals > 0)
     weights = np.maximum(_MOST_COSINE_WEIGHT * share, _LEAST_COSINE_WEIGHT)
     # A query of punctuation alone has nothing else to go by.
