@@ -1,4 +1,5 @@
 from collections import Counter
+from unittest import mock
 
 import joblib
 import numpy as np
@@ -143,6 +144,25 @@ def test_results_do_not_depend_on_chunks_blocks_or_other_queries(monkeypatch):
     monkeypatch.setattr(ranking, "_SCORES_PER_BLOCK", 50)
     for ours, theirs in zip(search(queries, TEXTS[::7], 99), expected, strict=True):
         assert dict(ours) == pytest.approx(dict(theirs), abs=1e-5)
+
+
+@pytest.mark.parametrize("k", [1, 4])
+def test_shortcut_gives_the_full_result(k, rng, monkeypatch):
+    words = ["".join(rng.choice(list("abcdeilmnorst"), 6)) for _ in range(150)] + FILLER.split()[
+        :99
+    ]
+    texts = [" ".join(rng.choice(words, rng.integers(1, 5))) for _ in range(900)]
+    queries, among = [text[1:] for text in texts[:200]] + ["", "qqq"], rng.random(900) < 0.8
+    index, in_full = SimilarityIndex().fit(texts), mock.Mock(wraps=ranking._add_lexical_scores)
+    monkeypatch.setattr(ranking, "_add_lexical_scores", in_full)
+    found = index.search(queries, k, among=among)
+    assert len(in_full.call_args.args[0]) < 100
+    monkeypatch.setattr(ranking, "_FEWEST_FOR_SHORTCUT", np.inf)
+    for ours, full in zip(found, index.search(queries, 900, among=among), strict=True):
+        assert dict(ours) == pytest.approx({row: dict(full)[row] for row in rows(ours)}, abs=1e-5)
+        assert [score for _, score in ours] == pytest.approx(
+            [at.score for at in full[:k]], abs=1e-5
+        )
 
 
 @given(st.lists(st.text(max_size=30), min_size=1, max_size=6))

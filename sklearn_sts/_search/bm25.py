@@ -1,7 +1,5 @@
 """BM25 with near spellings, as a share of what a query would score against itself."""
 
-import functools
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -20,51 +18,72 @@ _SATURATION, _LENGTH_SHARE = 1.5, 0.75
 _RARITY_POWER = 1.5
 # A small corpus cannot show that "what" and "the" say little.
 _FUNCTION_WORD_WEIGHT = 0.2
+# A function word with less of a query's weight is left out: it would take most of the time.
+_SLIGHT_SHARE = 0.01
 
 
 class Queries(NamedTuple):
-    """Queries as weighted terms, and the corpus's terms that are spelt like those."""
+    """Queries as weighted terms, and the corpus's terms that are spelt like those.
+
+    The weights are scaled so that each query would score 1 against itself.
+    """
 
     vocabulary: Vocabulary
     weights: sparse.csr_array
-    own_scores: NDArray[np.float64]
     near: sparse.csr_array
 
 
-@kernel
-def _add_scores(
-    weights: SparseRows,
-    near: SparseRows,
-    postings: SparseRows,
-    own_scores: Floats,
-    scales: Floats,
-    scores: Floats,
-    first_query: int,
-) -> None:
-    """Credit each passage, for each term of a query, with its best match of that term.
+class Lookups(NamedTuple):
+    """The way from queries to their terms, from those to the corpus's, and on to passages."""
 
-    A sparse product would sum all the matches, so that three near misses beat the right name.
+    weights: SparseRows
+    near: SparseRows
+    postings: SparseRows
+
+
+class Tally(NamedTuple):
+    """One query's score for each passage, and the room to work it out."""
+
+    totals: Floats
+    # The passages whose total is above 0, in the order that they were met.
+    touched: NDArray[np.uint32]
+    # Each passage's best credit so far, and the entry of the queries' weights that it was for.
+    best: Floats
+    best_for: NDArray[np.int64]
+
+    @classmethod
+    def empty(cls, n_passages: int) -> "Tally":
+        return cls(
+            totals=np.zeros(n_passages, np.float32),
+            touched=np.empty(n_passages + 1, np.uint32),
+            best=np.empty(n_passages, np.float32),
+            best_for=np.full(n_passages, -1),
+        )
+
+
+@kernel
+def count_up(query: int, lookups: Lookups, tally: Tally) -> NDArray[np.uint32]:
+    """Add a query's scores to totals of 0, and return the passages that got any.
+
+    For each of its terms, only a passage's best match counts. A sparse product would sum all the
+    matches, so that three near misses would beat the right name.
     """
-    totals = np.zeros(scores.shape[1], np.float32)
-    # Each passage's best credit so far, and the entry of `weights` that it was for.
-    best = np.empty(scores.shape[1], np.float32)
-    best_for = np.full(scores.shape[1], len(weights.values), np.uint32)
-    for query in range(first_query, first_query + len(scores)):
-        for entry in range(weights.offsets[query], weights.offsets[query + 1]):
-            asked = weights.columns[entry]
-            for match in range(near.offsets[asked], near.offsets[asked + 1]):
-                term, weight = near.columns[match], weights.values[entry] * near.values[match]
-                for posting in range(postings.offsets[term], postings.offsets[term + 1]):
-                    passage = postings.columns[posting]
-                    before = best[passage] if best_for[passage] == entry else np.float32(0)
-                    best[passage] = max(weight * postings.values[posting], before)
-                    best_for[passage] = entry
-                    totals[passage] += best[passage] - before
-        row, own_score = scores[query - first_query], own_scores[query]
-        scale = scales[query] / own_score
-        for passage in range(len(row)):
-            row[passage] += scale * min(totals[passage], own_score)
-            totals[passage] = 0
+    weights, near, postings = lookups
+    totals, touched, best, best_for = tally
+    n_touched = 0
+    for entry in range(weights.offsets[query], weights.offsets[query + 1]):
+        asked = weights.columns[entry]
+        for match in range(near.offsets[asked], near.offsets[asked + 1]):
+            term, weight = near.columns[match], weights.values[entry] * near.values[match]
+            for posting in range(postings.offsets[term], postings.offsets[term + 1]):
+                passage = postings.columns[posting]
+                touched[n_touched] = passage
+                n_touched += totals[passage] == 0
+                before = best[passage] if best_for[passage] == entry else np.float32(0)
+                best[passage] = max(weight * postings.values[posting], before)
+                best_for[passage] = entry
+                totals[passage] += best[passage] - before
+    return touched[:n_touched]
 
 
 class WordIndex:
@@ -93,23 +112,23 @@ class WordIndex:
         near = self._near_terms.match(vocabulary)
         n_holders = np.minimum(near @ self._n_holders, self._n_passages)
         weights = np.log((self._n_passages + 1) / (n_holders + 0.5)) ** _RARITY_POWER
-        weights[vocabulary.is_function_word()] *= _FUNCTION_WORD_WEIGHT
+        is_function_word = vocabulary.is_function_word()
+        weights[is_function_word] *= _FUNCTION_WORD_WEIGHT
         queries = np.repeat(np.arange(len(texts)), np.diff(counts.indptr))
         halfway = self._halfway(np.bincount(queries, counts.data, len(texts)))
         strengths = counts.data / (counts.data + halfway[queries])
         counts.data *= weights[counts.indices]
+        totals = np.bincount(queries, counts.data, len(texts))
+        is_slight = counts.data < _SLIGHT_SHARE * totals[queries]
+        counts.data[is_slight & is_function_word[counts.indices]] = 0
         own_scores = np.bincount(queries, counts.data * strengths, len(texts))
-        return Queries(vocabulary, counts, own_scores, near)
+        counts.data /= np.maximum(own_scores, 1e-30)[queries]
+        counts.eliminate_zeros()
+        return Queries(vocabulary, counts, near)
 
-    def scorer(
-        self, queries: Queries, scales: NDArray[np.float64]
-    ) -> Callable[[Floats, int], None]:
-        """Return a function that adds scaled scores to a block, given its first query's number."""
-        return functools.partial(
-            _add_scores,
-            SparseRows.of(queries.weights),
-            SparseRows.of(queries.near),
-            self._postings,
-            np.where(queries.own_scores > 0, queries.own_scores, 1).astype(np.float32),
-            scales.astype(np.float32),
-        )
+    def lookups(self, queries: Queries) -> Lookups:
+        return Lookups(SparseRows.of(queries.weights), SparseRows.of(queries.near), self._postings)
+
+    def n_visits(self, queries: Queries) -> Floats:
+        """Return how many times `count_up` visits a passage, for each query."""
+        return np.asarray((queries.weights > 0) @ ((queries.near > 0) @ self._n_holders))

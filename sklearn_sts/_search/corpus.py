@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import clone
 
 from sklearn_sts._core.groups import fit_encoder
 from sklearn_sts._core.validation import check_flat_texts
 from sklearn_sts._encoders.pretrained import PretrainedEncoder
 from sklearn_sts._encoders.sif import SIFTransformer
+from sklearn_sts._search.tiles import as_unit_rows, unit_vectors
 
 
 class Corpus(NamedTuple):
@@ -26,11 +28,24 @@ def default_encoder() -> SIFTransformer:
     return SIFTransformer(n_components=0)
 
 
+def _unfitted(encoder: Any) -> Any:
+    if isinstance(encoder, str | os.PathLike):
+        return PretrainedEncoder(encoder)
+    return default_encoder() if encoder is None else clone(encoder)
+
+
 def fitted_encoder(encoder: Any, texts: list[str]) -> Any:
     """Fit what `encoder=` stands for: a transformer, a Hub name or folder, or None."""
-    if isinstance(encoder, str | os.PathLike):
-        encoder = PretrainedEncoder(encoder)
-    return fit_encoder(default_encoder() if encoder is None else clone(encoder), texts)
+    return fit_encoder(_unfitted(encoder), texts)
+
+
+def fit_and_encode_documents(encoder: Any, texts: list[str]) -> tuple[Any, Any]:
+    """Return the fitted encoder and the texts' unit vectors, in one pass if it can do that."""
+    encoder = _unfitted(encoder)
+    if hasattr(encoder, "encode_document") or not hasattr(encoder, "fit_transform"):
+        return encoder, unit_vectors(fit_encoder(encoder, texts), texts, "encode_document")
+    with config_context(transform_output="default"):
+        return encoder, as_unit_rows(encoder.fit_transform(texts, None), texts)
 
 
 def check_texts_or_missing(texts: Any, name: str) -> list[str]:

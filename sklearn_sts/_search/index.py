@@ -14,7 +14,12 @@ from sklearn_sts._core.estimator import Estimator
 from sklearn_sts._core.validation import check_flat_texts, check_not_empty
 from sklearn_sts._encoders.sif import SIFTransformer
 from sklearn_sts._search.bm25 import WordIndex
-from sklearn_sts._search.corpus import Corpus, check_texts_or_missing, fitted_encoder
+from sklearn_sts._search.corpus import (
+    Corpus,
+    check_texts_or_missing,
+    fit_and_encode_documents,
+    fitted_encoder,
+)
 from sklearn_sts._search.duplicates import DuplicateGroup, Settings, group_duplicates
 from sklearn_sts._search.ids import as_mask, check_ids
 from sklearn_sts._search.leaders import ROUNDING
@@ -22,7 +27,7 @@ from sklearn_sts._search.nearest import Nearest, nearest_rows
 from sklearn_sts._search.passages import cut_into_passages
 from sklearn_sts._search.ranking import best_passages, cosine_weights
 from sklearn_sts._search.reranking import pair_scores
-from sklearn_sts._search.tiles import is_filled, unit_vectors
+from sklearn_sts._search.tiles import is_filled, is_text, unit_vectors
 
 _CANDIDATES_PER_RESULT = 5
 
@@ -143,18 +148,18 @@ class SimilarityIndex(Estimator):
         ids = None if ids is None else check_ids(ids, len(texts), taken=[])
         self._forget_fit()
         self._lexical_weight = self.lexical_weight
+        passages, rows = self._cut(texts)
         encoder = self._defaults()["encoder"] if self.encoder is None else self.encoder
-        self.encoder_ = fitted_encoder(encoder, texts)
+        self.encoder_, vectors = fit_and_encode_documents(encoder, passages)
         # The thresholds of `find_duplicates` are chosen for its own default encoder.
         is_default = self.encoder is None
         self._encoder_for_duplicates = fitted_encoder(None, texts) if is_default else self.encoder_
-        return self._hold(texts, ids, *self._encode(texts))
+        return self._hold(texts, ids, passages, rows, vectors)
 
-    def _encode(self, texts: list[str]) -> tuple[list[str], NDArray[np.int64], Any]:
-        """Return the passages of some texts, the row of each, and their vectors."""
+    def _cut(self, texts: list[str]) -> tuple[list[str], NDArray[np.int64]]:
+        """Return the passages of some texts, and the row of each."""
         is_whole = self._lexical_weight == 0
-        passages, rows = (texts, np.arange(len(texts))) if is_whole else cut_into_passages(texts)
-        return passages, rows, unit_vectors(self.encoder_, passages, "encode_document")
+        return (texts, np.arange(len(texts))) if is_whole else cut_into_passages(texts)
 
     def _hold(
         self,
@@ -198,7 +203,8 @@ class SimilarityIndex(Estimator):
             ids = self.ids_ + check_ids(ids, len(texts), taken=self.ids_)
         if not texts:
             return self
-        passages, rows, vectors = self._encode(texts)
+        passages, rows = self._cut(texts)
+        vectors = unit_vectors(self.encoder_, passages, "encode_document")
         both = [self.vectors_, vectors]
         return self._hold(
             self.texts_ + texts,
@@ -242,7 +248,7 @@ class SimilarityIndex(Estimator):
     def _usable(self) -> NDArray[np.bool_]:
         if self._lexical_weight == 0:
             return np.asarray(is_filled(self.vectors_))
-        return _is_text(self.passages_)
+        return is_text(self.passages_)
 
     def _by_cosine(self, texts: list[str], k: int, usable: NDArray[np.bool_]) -> Nearest:
         vectors = unit_vectors(self.encoder_, texts, "encode_query")
@@ -259,7 +265,7 @@ class SimilarityIndex(Estimator):
         passages, scores = best_passages(
             queries,
             unit_vectors(self.encoder_, texts, "encode_query"),
-            weights,
+            weights.astype(np.float32),
             words=self._words,
             vectors=self.vectors_,
             rows=self.passage_rows_,
@@ -267,7 +273,7 @@ class SimilarityIndex(Estimator):
             k=k,
             verbose=self.verbose,
         )
-        passages[~_is_text(texts)] = -1
+        passages[~is_text(texts)] = -1
         return passages, np.clip(scores, 0, 1)
 
     def _name(self, row: int) -> Any:
@@ -397,7 +403,3 @@ class SimilarityIndex(Estimator):
             )
             for representative, duplicates, scores in group_duplicates(corpus, others, settings)
         ]
-
-
-def _is_text(texts: list[str]) -> NDArray[np.bool_]:
-    return np.array([bool(text) and not text.isspace() for text in texts], dtype=bool)

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sklearn_sts._core.batching import spans
-from sklearn_sts._core.jit import kernel
+from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import map_chunks
-from sklearn_sts._search.bm25 import Queries, WordIndex
+from sklearn_sts._search.bm25 import Lookups, Queries, Tally, WordIndex, count_up
 from sklearn_sts._search.nearest import Nearest, keep_best
 from sklearn_sts._search.tiles import ROWS_PER_TILE
 from sklearn_sts._vectors.pooling import Floats
@@ -22,13 +22,19 @@ _MOST_COSINE_WEIGHT, _LEAST_COSINE_WEIGHT = 0.5, 0.05
 _CODE_DISTRUST = 3
 # Each thread scores as many queries at once as fit in 128 MB.
 _SCORES_PER_BLOCK = 1 << 25
+# With more visits than this share of the passages, taking every cosine at once is about as fast.
+_MOST_VISITS_FOR_SHORTCUT = 0.5
+# With fewer scores to take, a search is over before the shortcut could be compiled or loaded.
+_FEWEST_FOR_SHORTCUT = 50_000
+# Keeps a bound above the score in spite of rounding.
+_BOUND_MARGIN = 1e-5
 
 
 def cosine_weights(encoder: Any, queries: Queries) -> NDArray[np.float64]:
     """Trust an encoder on a table of words only as far as it knows each query's rarer terms."""
     table = getattr(encoder, "vectors_", None)
     if not isinstance(table, WordVectors):
-        return np.full(len(queries.own_scores), _MOST_COSINE_WEIGHT)
+        return np.full(queries.weights.shape[0], _MOST_COSINE_WEIGHT)
     rows, offsets = table.lookup.tokenize(queries.vocabulary.strings())
     is_known = np.diff(offsets) == 1
     is_known[is_known] = rows[offsets[:-1][is_known]] < len(table)
@@ -55,10 +61,74 @@ def _hide_lesser_passages(scores: Floats, rows: NDArray[np.int64]) -> None:
                 scores[query, passage] = -np.inf
 
 
+@kernel
+def _add_lexical_scores(
+    scores: Floats, queries: NDArray[np.int64], weights: Floats, lookups: Lookups, tally: Tally
+) -> None:
+    totals = tally.totals
+    for place, query in enumerate(queries):
+        count_up(query, lookups, tally)
+        row, weight = scores[place], np.float32(1 - weights[query])
+        for passage in range(len(row)):
+            row[passage] += weight * min(totals[passage], np.float32(1))
+            totals[passage] = 0
+
+
+@subroutine
+def _dot(first: Floats, second: Floats) -> np.float32:
+    total = np.float32(0)
+    for place in range(len(first)):
+        total += first[place] * second[place]
+    return total
+
+
+@kernel
+def _rank_by_shortcut(
+    queries: NDArray[np.int64],
+    weights: Floats,
+    weighted_vectors: Floats,
+    lookups: Lookups,
+    tally: Tally,
+    vectors: Floats,
+    usable: NDArray[np.bool_],
+    found: Nearest,
+) -> None:
+    """Rank those queries for which a passage that shares no term cannot be among the best.
+
+    A cosine adds at most its weight, so few need to be taken. This makes joins of names several
+    times as fast.
+    """
+    for query in queries:
+        touched, weight = count_up(query, lookups, tally), weights[query]
+        scores, is_usable = np.empty((1, len(touched)), np.float32), usable[touched]
+        for place, passage in enumerate(touched):
+            scores[0, place] = (1 - weight) * min(tally.totals[passage], 1)
+            tally.totals[passage] = 0
+        best, best_scores = found[0][query : query + 1], found[1][query : query + 1]
+        ends, vector = np.full(1, len(touched)), weighted_vectors[query]
+
+        # The best by words alone show what score the best overall must reach.
+        keep_best(scores, 0, is_usable, ends, best, best_scores)
+        to_reach = np.inf if best[0, -1] >= 0 else -np.inf
+        for place in best[0, best[0] >= 0]:
+            to_reach = min(to_reach, scores[0, place] + _dot(vector, vectors[touched[place]]))
+        best[:], best_scores[:] = -1, -np.inf
+        least_lexical_score = to_reach - weight - _BOUND_MARGIN
+        if least_lexical_score <= 0:
+            continue
+
+        for place, passage in enumerate(touched):
+            if scores[0, place] >= least_lexical_score:
+                scores[0, place] += _dot(vector, vectors[passage])
+        keep_best(scores, 0, is_usable, ends, best, best_scores)
+        for rank in range(best.shape[1]):
+            best[0, rank] = touched[best[0, rank]]
+
+
 def best_passages(
     queries: Queries,
     query_vectors: Any,
-    weights: NDArray[np.float64],
+    weights: Floats,
     *,
     words: WordIndex,
     vectors: Any,
@@ -69,23 +139,35 @@ def best_passages(
 ) -> Nearest:
     """Return each query's `k` best usable passages, of different `rows`; `weights` are cosines'."""
     n_queries, n_passages = len(weights), len(rows)
-    best = np.full((n_queries, k), -1)
-    best_scores = np.full(best.shape, -np.inf, np.float32)
-    ends = np.full(n_queries, n_passages)
-    weighted = query_vectors * weights.astype(np.float32)[:, None]
-    weighted = weighted.tocsr() if sparse.issparse(weighted) else weighted
-    add_lexical_scores = words.scorer(queries, 1 - weights)
+    best, best_scores = np.full((n_queries, k), -1), np.full((n_queries, k), -np.inf, np.float32)
+    is_sparse, has_long_texts = sparse.issparse(vectors), n_passages > rows[-1] + 1
+    weighted = query_vectors * weights[:, None]
+    weighted = weighted.tocsr() if is_sparse else weighted
+    lookups = words.lookups(queries)
 
-    def rank(block: slice) -> None:
-        scores = weighted[block] @ vectors.T
-        scores = scores.toarray(order="C") if sparse.issparse(scores) else scores
-        add_lexical_scores(scores, block.start)
-        if n_passages > rows[-1] + 1:
+    def rank_by_shortcut(chosen: NDArray[np.int64]) -> None:
+        tally, found = Tally.empty(n_passages), (best, best_scores)
+        _rank_by_shortcut(chosen, weights, weighted, lookups, tally, vectors, usable, found)
+        bar.update(np.count_nonzero(best[chosen, 0] >= 0))
+
+    def rank_in_full(chosen: NDArray[np.int64]) -> None:
+        scores = weighted[chosen] @ vectors.T
+        scores = scores.toarray(order="C") if is_sparse else scores
+        _add_lexical_scores(scores, chosen, weights, lookups, Tally.empty(n_passages))
+        if has_long_texts:
             _hide_lesser_passages(scores, rows)
-        keep_best(scores, 0, usable, ends[block], best[block], best_scores[block])
-        bar.update(len(scores))
+        found = best[chosen], best_scores[chosen]
+        keep_best(scores, 0, usable, np.full(len(chosen), n_passages), *found)
+        best[chosen], best_scores[chosen] = found
+        bar.update(len(chosen))
 
-    queries_per_block = min(1 + _SCORES_PER_BLOCK // n_passages, ROWS_PER_TILE)
+    def blocks_of(is_chosen: NDArray[np.bool_]) -> list[NDArray[np.int64]]:
+        chosen, size = np.flatnonzero(is_chosen), 1 + _SCORES_PER_BLOCK // n_passages
+        return [chosen[block] for block in spans(0, len(chosen), min(size, ROWS_PER_TILE))]
+
     with progress_bar("Searching", total=n_queries, show=verbose) as bar:
-        map_chunks(rank, spans(0, n_queries, queries_per_block), uses_blas=True)
+        if not is_sparse and not has_long_texts and n_queries * n_passages >= _FEWEST_FOR_SHORTCUT:
+            is_narrow = words.n_visits(queries) <= _MOST_VISITS_FOR_SHORTCUT * n_passages
+            map_chunks(rank_by_shortcut, blocks_of(is_narrow))
+        map_chunks(rank_in_full, blocks_of(best[:, 0] < 0), uses_blas=True)
     return best, best_scores

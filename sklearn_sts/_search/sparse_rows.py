@@ -18,6 +18,7 @@ class SparseRows(NamedTuple):
 
     @classmethod
     def of(cls, matrix: sparse.csr_array) -> "SparseRows":
+        matrix.sort_indices()  # SciPy might do so later, which would reorder the shared values.
         # With fixed types, a kernel is compiled once; unsigned ones spare a check on each index.
         return cls(
             matrix.indptr.astype(np.uint64),

@@ -1,9 +1,11 @@
 """Cosines between two sets of unit vectors, a cache-sized tile at a time."""
 
+import functools
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from sklearn_sts._core.batching import spans
@@ -18,33 +20,33 @@ _CELLS_PER_SPARSE_TILE = 1 << 21
 _TEXTS_PER_BLOCK = 32_768
 
 
-def unit_vectors(encoder: Any, texts: list[str], method: str | None = None) -> Any:
-    """Return float32 rows of length 1, dense or sparse; a blank text gets zeros.
+def is_text(texts: list[str]) -> NDArray[np.bool_]:
+    """Tell which texts are not blank."""
+    return np.fromiter(map(bool, map(str.strip, texts)), bool, len(texts))
 
-    They come from `method`, such as "encode_query", if the encoder has it.
-    """
+
+def as_unit_rows(vectors: Any, texts: list[str], first_row: int = 0) -> Any:
+    """Return an encoder's output as float32 rows of length 1; a blank text gets zeros."""
+    is_sparse = sparse.issparse(vectors)
+    vectors = (sparse.csr_array if is_sparse else np.asarray)(vectors, dtype=np.float32)
+    squares = (vectors * vectors).sum(axis=1) if is_sparse else np.vecdot(vectors, vectors)
+    check_finite_rows(squares, first_row)
+    has_length = is_text(texts) & (squares > 0)
+    scales = np.divide(1, np.sqrt(squares), out=np.zeros_like(squares), where=has_length)[:, None]
+    return (vectors * scales).tocsr() if is_sparse else np.multiply(vectors, scales, order="C")
+
+
+def unit_vectors(encoder: Any, texts: list[str], method: str = "") -> Any:
+    """Encode texts as unit rows, by a `method` such as "encode_query" if the encoder has it."""
+    encode = getattr(encoder, method, functools.partial(encode_flat, encoder))
     blocks, out = [], None
     for rows in spans(0, len(texts), _TEXTS_PER_BLOCK):
-        if method is not None and hasattr(encoder, method):
-            vectors = getattr(encoder, method)(texts[rows])
-            vectors = sparse.csr_array(vectors) if sparse.issparse(vectors) else np.asarray(vectors)
-        else:
-            vectors = encode_flat(encoder, texts[rows])
-        vectors = vectors.astype(np.float32, copy=False)
-        is_sparse = sparse.issparse(vectors)
-        norms = np.sqrt(
-            (vectors * vectors).sum(axis=1)
-            if is_sparse
-            else np.einsum("ij,ij->i", vectors, vectors)
-        )
-        check_finite_rows(norms, rows.start)
-        is_text = np.array([bool(text.strip()) for text in texts[rows]]) & (norms > 0)
-        scales = np.divide(1, norms, out=np.zeros_like(norms), where=is_text)[:, None]
-        if is_sparse:
-            blocks.append(vectors * scales)
+        vectors = as_unit_rows(encode(texts[rows]), texts[rows], rows.start)
+        if sparse.issparse(vectors):
+            blocks.append(vectors)
         else:
             out = np.empty((len(texts), vectors.shape[1]), np.float32) if out is None else out
-            np.multiply(vectors, scales, out=out[rows])
+            out[rows] = vectors
     return sparse.vstack(blocks, format="csr") if blocks else out
 
 
