@@ -1,6 +1,6 @@
 """BM25 with near spellings, as a share of what a query would score against itself."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -92,7 +92,7 @@ class WordIndex:
     def __init__(self, passages: list[str]) -> None:
         counts, vocabulary = count_terms(passages)
         lengths = counts @ np.ones(counts.shape[1], np.float32)
-        self._n_passages = max(np.count_nonzero(lengths), 1)
+        self._n_passages = max(int(np.count_nonzero(lengths)), 1)
         self._mean_length = max(float(lengths.sum(dtype=np.float64)) / self._n_passages, 1)
         postings = counts.T.tocsr()
         del counts
@@ -101,7 +101,7 @@ class WordIndex:
         self._postings, self._near_terms = SparseRows.of(postings), NearTerms(vocabulary)
         self._n_holders = np.diff(postings.indptr).astype(np.float32)
 
-    def _halfway(self, lengths: Floats) -> Floats:
+    def _halfway(self, lengths: NDArray[Any]) -> NDArray[Any]:
         """Return the count at which a term has half of its full strength, by a text's length."""
         return _SATURATION * (1 - _LENGTH_SHARE + _LENGTH_SHARE * lengths / self._mean_length)
 

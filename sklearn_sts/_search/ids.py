@@ -18,6 +18,8 @@ def check_ids(ids: Any, n_texts: int, taken: list[Hashable]) -> list[Hashable]:
     """Accept one new id for each text."""
     import pandas as pd
 
+    if isinstance(ids, set | frozenset):
+        raise TypeError("ids must be in the order of the texts, which a set is not.")
     ids = _as_list(ids, "ids")
     if len(ids) != n_texts:
         raise ValueError(f"Got {len(ids)} ids for {n_texts} texts.")
