@@ -1,70 +1,38 @@
-"""Build the built-in vectors: ``python -m resources.build_vectors``.
+"""Build the built-in vectors: ``python -m resources.build_vectors TRAINING_FOLDER``.
 
 docs/model-card.md lists what it needs. It prints results on the development pairs only.
 """
 
-import argparse
-import collections
-
 import numpy as np
 from sklearn.preprocessing import normalize
-from transformers import AutoTokenizer
 
 from examples.common import development_sets, print_header, print_row
-from resources.corpus import read_corpus
-from resources.evaluation_sets import overlapping
-from resources.teachers import teacher_vectors
-from sklearn_sts import PairCosine, SIFTransformer, WordVectors, datasets, distill_vectors, metrics
+from resources.teachers import joined_teachers
+from resources.training_set import TrainingSet, training_set_from_arguments
+from resources.vocabulary import vocabulary
+from sklearn_sts import PairCosine, SIFTransformer, WordVectors, distill_vectors, metrics
 from sklearn_sts._text.lexicon import CALENDAR_WORDS, NEGATIONS
 from sklearn_sts._vectors.frequencies import default_weights
 from sklearn_sts._vectors.sources import BUILTIN
 
 # Each teacher's share of the cosine.
-TEACHERS = {"paraphrase-MiniLM-L6-v2": 0.8, "all-MiniLM-L6-v2": 0.2}
-N_WIKIPEDIA_WORDS = 62_000
+TEACHERS = {"paraphrase-MiniLM-L6-v2": 0.5, "all-MiniLM-L6-v2": 0.5}
 N_CORPUS_WORDS = 3000
+TOKENIZATION = "everyday-wordpiece"
 # Lengths of the added directions; a typical word's weighted vector is about 1.2 long.
 NUMBER_LENGTH, WORD_LENGTH = 1.2, 0.8
 
 
-def vocabulary() -> list[str]:
-    """Return BERT's ASCII word pieces, and Wikipedia's frequent words whole."""
-    pieces = AutoTokenizer.from_pretrained("sentence-transformers/all-MiniLM-L6-v2").get_vocab()
-    english = [
-        piece
-        for piece in sorted(pieces, key=pieces.get)
-        if piece.isascii() and (piece == "[" or piece[0] != "[")
-    ]
-    frequent = collections.Counter(datasets.fetch_word_counts()).most_common(N_WIKIPEDIA_WORDS)
-    return english + [word for word, _ in frequent]
-
-
-def training_data() -> tuple[list[str], list[tuple[str, str, str]]]:
-    """Return texts and (premise, entailed, contradicted) triplets that no benchmark holds."""
-    hypotheses = collections.defaultdict(dict)
-    texts = [text for source in read_corpus().values() for text in source]
-    for split in ("dev", "test"):
-        for (premise, hypothesis), label in zip(
-            *datasets.fetch_snli(split, return_X_y=True), strict=True
-        ):
-            hypotheses[premise][label] = hypothesis
-            texts += [premise, hypothesis]
-    banned = overlapping(texts) | {None}
-    triplets = [
-        (premise, found.get("entailment"), found.get("contradiction"))
-        for premise, found in hypotheses.items()
-    ]
-    return [text for text in texts if text not in banned], list(filter(banned.isdisjoint, triplets))
-
-
-def distill(texts: list[str], triplets: list | None, shares: dict[str, float]) -> WordVectors:
-    def teacher(block: list[str]) -> np.ndarray:
-        return np.hstack(
-            [normalize(teacher_vectors(name, block)) * share**0.5 for name, share in shares.items()]
-        )
-
+def distill(training: TrainingSet, shares: dict[str, float]) -> WordVectors:
+    readings = vocabulary(training.misspellings)
     return distill_vectors(
-        teacher, texts, words=vocabulary(), triplets=triplets, max_new_words=N_CORPUS_WORDS
+        lambda texts: joined_teachers(shares, [readings.get(text, text) for text in texts]),
+        training.texts,
+        words=list(readings),
+        tokenization=TOKENIZATION,
+        triplets=training.triplets(),
+        max_new_words=N_CORPUS_WORDS,
+        max_texts=len(training.texts),
     )
 
 
@@ -82,35 +50,20 @@ def sharpen(table: WordVectors) -> WordVectors:
             matrix[row] += WORD_LENGTH * directions[row]
         elif word in NEGATIONS or word == "t":  # As in "isn't".
             matrix[row] += WORD_LENGTH * negation * np.linalg.norm(directions[row])
-    return WordVectors(table.words, matrix, counts=table.counts, tokenization="wordpiece")
+    return WordVectors(table.words, matrix, counts=table.counts, tokenization=TOKENIZATION)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--compare", action="store_true", help="score other recipes, and save nothing"
-    )
-    compare = parser.parse_args().compare
-    (texts, triplets), development = training_data(), development_sets()
-    print(f"{len(set(texts)):,} texts and {len(triplets):,} triplets")
-
-    def report(recipe: str, vectors: WordVectors) -> None:
+    training, development = training_set_from_arguments(__doc__), development_sets()
+    print(f"{len(training.texts):,} texts and {len(training.triplets()):,} triplets")
+    distilled = distill(training, TEACHERS)
+    shipped = sharpen(distilled).quantize()
+    shipped.save(BUILTIN)
+    print_header("Vectors", *development)
+    for name, vectors in {"As shipped": shipped, "Not sharpened": distilled}.items():
         model = PairCosine(SIFTransformer(vectors))
         scores = (metrics.spearman(y, model.fit(X).predict(X)) for X, y in development.values())
-        print_row(recipe, *(f"{100 * score:.1f}" for score in scores))
-
-    distilled = distill(texts, triplets, TEACHERS)
-    shipped = sharpen(distilled).quantize()
-    print_header("Recipe", *development)
-    report("As shipped", shipped)
-    if not compare:
-        shipped.save(BUILTIN)
-        return
-    report("Not sharpened", distilled)
-    report("No triplets", sharpen(distill(texts, None, TEACHERS)))
-    report("Half the text", sharpen(distill(texts[::2], triplets, TEACHERS)))
-    for name in TEACHERS:
-        report(f"{name} alone", sharpen(distill(texts, triplets, {name: 1})))
+        print_row(name, *(f"{100 * score:.1f}" for score in scores))
 
 
 if __name__ == "__main__":

@@ -62,16 +62,16 @@ def _sources() -> dict[str, tuple[list[str], int]]:
     products += _matches("pros_cons", "*.txt", r"<Cons>(.+)</Cons>")
     speeches = _matches("state_union", "*.txt", r".+")
     return {
-        "framenet": (_matches("framenet_v17", "lu/*.xml", r"<text>(.*?)</text>"), 150_000),
-        "masc": ([re.sub(r"_\S+", "", line) for line in masc], 32_000),
+        "framenet": (_matches("framenet_v17", "lu/*.xml", r"<text>(.*?)</text>"), 60_000),
+        "masc": ([re.sub(r"_\S+", "", line) for line in masc], 20_000),
         "biomedical": ([re.sub(r"<.*?>", "", text) for text in biomedical], 2_500),
-        "products": (products, 12_000),
-        "plots": (_matches("subjectivity", "plot*", r".+"), 6_000),
-        "films": (_matches("movie_reviews", "*/*.txt", r".+"), 14_000),
-        "speeches": (speeches, 10_000),
+        "products": (products, 8_000),
+        "plots": (_matches("subjectivity", "plot*", r".+"), 3_000),
+        "films": (_matches("movie_reviews", "*/*.txt", r".+"), 5_000),
+        "speeches": (speeches, 3_000),
         "telephone": (_matches("switchboard", "transcript", r"[AB]\.\d+: (.+)"), 2_000),
-        "webster": (list(_webster()), 32_000),
-        "technical": (list(_technical()), 16_000),
+        "webster": (list(_webster()), 20_000),
+        "technical": (list(_technical()), 8_000),
     }
 
 

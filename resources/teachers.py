@@ -5,6 +5,7 @@ import functools
 import numpy as np
 import torch
 from joblib import dump, load
+from sklearn.preprocessing import normalize
 from torch.ao.quantization import per_channel_dynamic_qconfig, quantize_dynamic
 from transformers import AutoModel, AutoTokenizer
 
@@ -12,7 +13,7 @@ from examples.common import CACHE
 from sklearn_sts._core.batching import equal_length_batches
 from sklearn_sts._core.threads import map_chunks
 
-TOKENS_PER_BATCH = 768
+TOKENS_PER_BATCH = 400
 
 
 def _mean_pooled(name: str, texts: list[str]) -> np.ndarray:
@@ -47,3 +48,10 @@ def teacher_vectors(model: str, texts: list[str]) -> np.ndarray:
         dump((missing, vectors), CACHE / model / f"{len(known):08}.joblib")
         known.update(zip(missing, vectors, strict=True))
     return np.array([known[text] for text in texts], dtype=np.float32)
+
+
+def joined_teachers(shares: dict[str, float], texts: list[str]) -> np.ndarray:
+    """Lay several teachers' vectors side by side, each with its share of the cosine."""
+    return np.hstack(
+        [normalize(teacher_vectors(name, texts)) * share**0.5 for name, share in shares.items()]
+    )
