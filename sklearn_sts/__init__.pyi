@@ -9,6 +9,7 @@ from ._cloze.neural import CNNClozeClassifier as CNNClozeClassifier
 from ._cloze.neural import RNNClozeClassifier as RNNClozeClassifier
 from ._cloze.transformer import TransformerClozeClassifier as TransformerClozeClassifier
 from ._distillation.distill import distill_vectors as distill_vectors
+from ._encoders.context import ContextEncoder as ContextEncoder
 from ._encoders.infersent import InferSentEncoder as InferSentEncoder
 from ._encoders.pretrained import PretrainedEncoder as PretrainedEncoder
 from ._encoders.sif import SIFTransformer as SIFTransformer

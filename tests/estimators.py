@@ -6,6 +6,7 @@ import numpy as np
 from conftest import need, need_hub
 from samples import TEXTS, cloze_items, scored_pairs, toy_vectors
 from sklearn.base import BaseEstimator
+from tiny_context import tiny_model
 from tiny_transformer import tiny_transformer
 
 import sklearn_sts
@@ -19,6 +20,7 @@ NAMES = [
 ]
 NUMERIC = ["NystroemClassifier", "NystroemRegressor"]
 HUB = {"PretrainedEncoder": "onnxruntime", "CrossEncoderScore": "sentence_transformers"}
+STATIC_FEATURES = ["vectoralignment", "lexicalmismatch", "unigramoverlap", "spellingoverlap"]
 
 
 class Case(NamedTuple):
@@ -31,7 +33,7 @@ class Case(NamedTuple):
 def check_needs(name):
     if name in HUB:
         need_hub(HUB[name])
-    if "max_epochs" in getattr(sklearn_sts, name)().get_params(deep=False):
+    if "batch_size" in getattr(sklearn_sts, name)().get_params(deep=False) and name not in HUB:
         need("torch", "skorch")
     if name.startswith("Transformer"):
         need("transformers")
@@ -53,7 +55,10 @@ def make_case(name):
     estimator.set_params(**{key: value for key, value in small.items() if key in accepted})
     if name.startswith("Transformer"):
         estimator.set_params(model=tiny_transformer(), truncate=True, device="cpu")
+    if name.startswith("Context"):
+        estimator.set_params(model=tiny_model())
     grids = {
+        "spelling": [0, 0.5],
         "a": [1e-3, 0.1],
         "learning_rate": [1e-3, 1e-2],
         "directional": [False, True],

@@ -37,15 +37,17 @@ def available_threads() -> int:
     return 1 if multiprocessing.parent_process() else int(_cpu_count())
 
 
-def text_chunks(texts: Sequence[str], width: int = 1) -> list[slice]:
-    """Cut rows of `width` texts into slices of rows that hold a similar amount of text."""
+def text_chunks(
+    texts: Sequence[str], width: int = 1, characters: int = _CHARACTERS_PER_CHUNK
+) -> list[slice]:
+    """Cut rows of `width` texts into slices of rows that hold about `characters` each."""
     n_rows = len(texts) // width
     if n_rows <= 1:
         return [slice(0, n_rows)]
     # An odd step samples both sides of pairs.
     sample = texts[:: (len(texts) // _LENGTH_SAMPLES) | 1]
     row_length = 1 + width * sum(map(len, sample)) // len(sample)
-    step = min(1 + _CHARACTERS_PER_CHUNK // row_length, _MAX_ROWS_PER_CHUNK)
+    step = min(1 + characters // row_length, _MAX_ROWS_PER_CHUNK)
     return spans(0, n_rows, step)
 
 

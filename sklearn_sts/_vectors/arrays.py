@@ -12,6 +12,8 @@ from sklearn_sts._core.tensor_files import read_tensors, write_tensors
 from sklearn_sts._core.validation import check_flat_texts, check_numbers
 from sklearn_sts._vectors.lookup import WORDS
 
+_INT8_MAX = 127
+
 
 class VectorArrays(NamedTuple):
     """Vector i is `rows[i] * scales[i]`, for the i-th NUL-closed word of the UTF-8 `vocabulary`."""
@@ -72,3 +74,9 @@ def make_table(
     joined = "".join(word.replace("\0", "\ufffd") + "\0" for word in words)
     vocabulary = np.frombuffer(joined.encode(errors="replace"), dtype=np.uint8)
     return VectorArrays(vocabulary, rows, np.ones(len(rows), dtype=np.float32), counts, scheme)
+
+
+def quantized(matrix: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Return each row in 8 bits, and the scale that brings it back."""
+    scales = np.maximum(np.abs(matrix).max(axis=1), np.float32(1e-30)) / _INT8_MAX
+    return np.rint(matrix / scales[:, None]).astype(np.int8), scales

@@ -13,13 +13,12 @@ from sklearn_sts._core.paths import FileVersion, StrPath
 from sklearn_sts._core.persistence import FORMAT_VERSION, PickledByPublicName, check_format_version
 from sklearn_sts._core.validation import check_choice
 from sklearn_sts._vectors import sources
-from sklearn_sts._vectors.arrays import VectorArrays, make_table
+from sklearn_sts._vectors.arrays import VectorArrays, make_table, quantized
 from sklearn_sts._vectors.lookup import COMPILED_SCHEMES, WORDS, Lookup, make_lookup
 from sklearn_sts._vectors.pooling import UNKNOWN_SLOTS, Floats, Pooler
 
 # Enough for a steady median, and few enough to leave most of a memory map unread.
 _ROWS_TO_SAMPLE = 1000
-_INT8_MAX = 127
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
@@ -158,9 +157,7 @@ class WordVectors(metaclass=PickledByPublicName):
         WordVectors
             A copy that is a quarter of the size, and faster.
         """
-        matrix = self.matrix
-        scales = np.maximum(np.abs(matrix).max(axis=1), np.float32(1e-30)) / _INT8_MAX
-        rows = np.rint(matrix / scales[:, None]).astype(np.int8)
+        rows, scales = quantized(self.matrix)
         return self.from_arrays(self.arrays._replace(rows=rows, scales=scales))
 
     @functools.cached_property

@@ -1,0 +1,1 @@
+"""The small contextual network, as it runs without PyTorch."""

@@ -1,0 +1,108 @@
+"""Finding each word piece's partner in the other text of a pair, and the facts about that match."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklearn_sts._core.jit import kernel, subroutine
+from sklearn_sts._vectors.pooling import Floats
+
+# The columns of facts, one row per piece.
+(
+    IMPORTANCE,  # The length of the piece's share of its text's vector.
+    COSINE,  # With its partner.
+    IS_IDENTICAL,
+    HAS_SAME_LEMMA,
+    IS_OPPOSITE,
+    IS_MUTUAL,  # Its partner chose it too.
+    FOLLOWS_PREVIOUS,  # Its partner comes straight after the previous piece's.
+    PRECEDES_NEXT,
+    CROSSINGS,  # The share of nearby matches that come in the other order.
+    DRIFT,  # How much later its partner comes, as a share of the text.
+    PARTNER_IMPORTANCE,
+    N_FACTS,
+) = range(12)
+
+# A partner is sought this many pieces either side of the same place in the other text. That is all
+# of a sentence or a paragraph, and it keeps the time linear in the length of a document.
+_REACH = 200
+_CROSSING_REACH = 12
+# Forms of one word, and opposites, are partners even where their vectors are far apart.
+_LEMMA_SCORE, _OPPOSITE_SCORE = 0.9, 0.7
+# Among equals, such as two "the", the one with the same neighbours wins, and then the nearest.
+_NEIGHBOUR_BONUS, _DISTANCE_COST = 0.04, 0.02
+_MATCH_COSINE = 0.6
+
+
+@subroutine
+def _dot(rows: Floats, a: int, b: int) -> np.float32:
+    total = np.float32(0)
+    for j in range(rows.shape[1]):
+        total += rows[np.uint64(a), j] * rows[np.uint64(b), j]
+    return total
+
+
+@kernel
+def find_partners(
+    ids: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    rows: Floats,
+    gates: Floats,
+    lemmas: NDArray[np.int32],
+    opposites: NDArray[np.int32],
+) -> tuple[NDArray[np.int64], Floats]:
+    """Return the place of each piece's partner, and the facts, for interleaved pairs of texts.
+
+    `lemmas` and `opposites` have a row for each piece; -1 fills the rest of a row of `opposites`.
+    """
+    partners = np.arange(len(ids))  # A piece opposite a blank text keeps itself.
+    facts = np.zeros((len(ids), N_FACTS), dtype=np.float32)
+    norms = np.empty(len(ids), dtype=np.float32)
+    for piece in range(len(ids)):
+        norms[piece] = np.sqrt(_dot(rows, piece, piece)) + 1e-9
+        facts[piece, IMPORTANCE] = norms[piece] * gates[piece]
+
+    for text in range(len(offsets) - 1):
+        start, end = offsets[text], offsets[text + 1]
+        other_start, other_end = offsets[text ^ 1], offsets[(text ^ 1) + 1]
+        for piece in range(start, end):
+            same_place = other_start + (piece - start) * (other_end - other_start) // (end - start)
+            best = -np.inf
+            for other in range(
+                max(other_start, same_place - _REACH), min(other_end, same_place + _REACH)
+            ):
+                cosine = _dot(rows, piece, other) / (norms[piece] * norms[other])
+                drift = (other - same_place) / (other_end - other_start)
+                same_lemma, is_opposite = lemmas[piece] == lemmas[other], False
+                for column in range(opposites.shape[1]):
+                    is_opposite |= opposites[piece, column] == lemmas[other]
+                score = max(cosine, _LEMMA_SCORE * same_lemma, _OPPOSITE_SCORE * is_opposite)
+                score -= _DISTANCE_COST * abs(drift)
+                if piece > start and other > other_start:
+                    score += _NEIGHBOUR_BONUS * (ids[piece - 1] == ids[other - 1])
+                if piece + 1 < end and other + 1 < other_end:
+                    score += _NEIGHBOUR_BONUS * (ids[piece + 1] == ids[other + 1])
+                if score > best:
+                    best, partners[piece] = score, other
+                    facts[piece, COSINE], facts[piece, DRIFT] = min(cosine, 1), drift
+                    facts[piece, IS_IDENTICAL] = ids[piece] == ids[other]
+                    facts[piece, HAS_SAME_LEMMA] = same_lemma
+                    facts[piece, IS_OPPOSITE] = is_opposite
+                    facts[piece, PARTNER_IMPORTANCE] = facts[other, IMPORTANCE]
+
+    for text in range(len(offsets) - 1):
+        start, end = offsets[text], offsets[text + 1]
+        for piece in range(start, end):
+            partner = partners[piece]
+            facts[piece, IS_MUTUAL] = partners[partner] == piece
+            facts[piece, FOLLOWS_PREVIOUS] = piece > start and partners[piece - 1] == partner - 1
+            facts[piece, PRECEDES_NEXT] = piece + 1 < end and partners[piece + 1] == partner + 1
+            crossed, matched = 0.0, 1e-3
+            for near in range(
+                max(start, piece - _CROSSING_REACH), min(end, piece + _CROSSING_REACH + 1)
+            ):
+                if facts[near, COSINE] > _MATCH_COSINE:
+                    matched += facts[near, IMPORTANCE]
+                    is_crossed = (near - piece) * (partners[near] - partner) < 0
+                    crossed += facts[near, IMPORTANCE] * is_crossed
+            facts[piece, CROSSINGS] = crossed / matched
+    return partners, facts

@@ -1,0 +1,116 @@
+"""Training the contextual network on a teacher's vectors, and on texts that belong together."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklearn_sts._context.network import WINDOW, Network, Weights
+from sklearn_sts._core.batching import spans
+from sklearn_sts._core.extras import require
+from sklearn_sts._vectors.arrays import quantized
+
+_TEXTS_PER_BATCH = 256
+_ANCHORS_PER_BATCH = 96
+_ROWS = ("narrow", "wide")
+_FIXED = ("wide_entries", "mark_places", "mark_sizes")
+
+
+class Lessons(NamedTuple):
+    """What to learn from, as row numbers of `texts`."""
+
+    texts: list[str]
+    taught: NDArray[np.intp]  # The texts that have targets.
+    targets: NDArray[np.floating]  # A unit vector for each of `taught`.
+    # An array for each kind of text. A row holds a text, its match, and any that do not match.
+    groups: Sequence[NDArray[np.intp]] = ()
+
+
+def trainable(weights: Weights) -> Weights:
+    """Return the weights that training moves, all as floats."""
+    layers = {name: value for name, value in weights.items() if name not in _FIXED}
+    for name in _ROWS:
+        layers[name] = layers[name] * layers.pop(f"{name}_scales")[:, None]
+    return layers
+
+
+def packed(weights: Weights) -> Weights:
+    """Store the rows, which are nearly all of the weights, in 8 bits."""
+    weights = dict(weights)
+    for name in _ROWS:
+        weights[name], weights[f"{name}_scales"] = quantized(weights[name])
+    return weights
+
+
+def module_inputs(network: Network, ids: NDArray[np.int32], lengths: NDArray[np.int64]) -> Weights:
+    """Return the inputs of `ContextModule` for some texts' pieces, laid end to end."""
+    rows, entries = np.minimum(ids, len(network.vectors)), network.weights["wide_entries"]
+    places = np.minimum(entries.searchsorted(rows), len(entries) - 1)
+    return {
+        "rows": rows.astype(np.int64),
+        "own_rows": np.where(entries[places] == rows, places, -1),
+        "table_rows": network.wide.each(ids),
+        "lengths": lengths,
+    }
+
+
+def train_network(
+    network: Network,
+    lessons: Lessons,
+    *,
+    max_epochs: int,
+    learning_rate: float,
+    rng: np.random.Generator,
+    verbose: bool,
+    callbacks: Sequence[Any] = (),
+) -> Weights:
+    """Return the network's weights after training. The table stays as it is."""
+    require("torch")
+    require("skorch")
+    from sklearn_sts._neural.context import (
+        ContextModule,
+        ContextNet,
+        FollowOrContrast,
+        Packed,
+        RiseAndFall,
+    )
+    from sklearn_sts._neural.training import Batches, Progress
+
+    ids, offsets = network.tokenize(lessons.texts)
+    lengths = np.minimum(np.diff(offsets), WINDOW)
+    teachable = np.flatnonzero(lengths[lessons.taught] > 0)
+    groups = [rows[(lengths[rows] > 0).all(axis=1)] for rows in lessons.groups]
+
+    def inputs_of(texts: NDArray[np.intp]) -> dict[str, NDArray[Any]]:
+        sizes = lengths[texts]
+        places = np.arange(sizes.sum()) + np.repeat(offsets[texts] - sizes.cumsum() + sizes, sizes)
+        return module_inputs(network, ids[places], sizes)
+
+    def shuffled(rows: NDArray[np.intp], size: int) -> list[NDArray[np.intp]]:
+        order = rng.permutation(rows)
+        return [order[batch] for batch in spans(0, len(order), size)]
+
+    def make_batches() -> Iterator[Any]:
+        batches = shuffled(teachable, _TEXTS_PER_BATCH)
+        batches += [batch for rows in groups for batch in shuffled(rows, _ANCHORS_PER_BATCH)]
+        for index in rng.permutation(len(batches)):
+            if (batch := batches[index]).ndim == 1:
+                texts, targets = lessons.taught[batch], lessons.targets[batch].astype(np.float32)
+            else:
+                texts, targets = batch.T.ravel(), np.arange(len(batch))
+            yield Packed(inputs_of(texts), len(batch)), targets
+
+    net = ContextNet(
+        ContextModule,
+        FollowOrContrast,
+        module__weights=trainable(network.weights),
+        lr=learning_rate,
+        max_epochs=max_epochs,
+        train_split=None,
+        callbacks=[RiseAndFall(), Progress("ContextEncoder", verbose), *callbacks],
+        verbose=0,
+    )
+    n_rows = len(teachable) + sum(map(len, groups))
+    net.initialize().train_to_end(Batches(n_rows, make_batches))
+    return network.weights | packed(net.module_.weights())
