@@ -14,8 +14,7 @@ from common import print_header, print_row
 from everyday import read, rows_of
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from sklearn_sts import search
-from sklearn_sts._search.join import fuzzy_join
+from sklearn_sts import fuzzy_join, search
 
 # From queries and a corpus to the rows of each query's ten best texts.
 Ranker = Callable[[list[str], list[str]], np.ndarray]

@@ -35,6 +35,7 @@ from ._predictors.transformer import TransformerRegressor as TransformerRegresso
 from ._search.functions import find_duplicates as find_duplicates
 from ._search.functions import search as search
 from ._search.index import SimilarityIndex as SimilarityIndex
+from ._search.join import fuzzy_join as fuzzy_join
 from ._text.spacy_tokenizer import SpacyTokenizer as SpacyTokenizer
 from ._vectors.word_vectors import WordVectors as WordVectors
 

@@ -4,8 +4,7 @@ import polars as pl
 import pytest
 from samples import TEXTS, scored_pairs
 
-from sklearn_sts import ParaphraseClassifier, search
-from sklearn_sts._search.join import fuzzy_join
+from sklearn_sts import ParaphraseClassifier, fuzzy_join, search
 
 LEFT = {
     "firm": ["Globx Industries", None, "Acme Corp.", "Zebra Tours", "ACME Corporation", " "],

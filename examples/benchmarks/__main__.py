@@ -13,6 +13,7 @@ sys.path.append(str(Path(__file__).parent.parent))
 import encoding
 import networks
 import pairs
+import searching
 from common import print_header
 from sweep import sweep
 
@@ -28,6 +29,9 @@ COMPARISONS = {
         pairs.features,
         pairs.duplicates,
         pairs.streaming,
+        searching.against_bm25,
+        searching.against_transformer,
+        searching.join,
         networks.cnn,
         networks.infersent,
         networks.cloze,

@@ -131,32 +131,6 @@ def duplicates(stories: np.ndarray) -> None:
         note,
     )
 
-    exact, approximate = (
-        sts.SimilarityIndex(algorithm=name, verbose=False).fit(texts)
-        for name in ("exact", "approximate")
-    )
-    queries, results = inputs.sentences(5000), {}
-    for job, run in {
-        "duplicates": lambda index: duplicate_rows(index.find_duplicates()),
-        "5,000 top-10 searches": lambda index: {
-            (query, texts[match.row])
-            for query, found in enumerate(index.search(queries))
-            for match in found
-        },
-    }.items():
-        for index in (exact, approximate):
-            start = time.perf_counter()
-            results[index] = run(index), time.perf_counter() - start
-        recall = len(results[exact][0] & results[approximate][0]) / len(results[exact][0])
-        compare(
-            f"Approximate index, {job}",
-            results[approximate][1],
-            "exact",
-            results[exact][1],
-            None,
-            f"recall {recall:.3f}, with the time to build",
-        )
-
 
 def streaming(stories: np.ndarray) -> None:
     block = pd.DataFrame(inputs.groups(500_000, 2)).to_csv(index=False, header=False)

@@ -12,7 +12,6 @@ from sklearn.neighbors import NearestNeighbors
 
 import sklearn_sts as sts
 from sklearn_sts._core.threads import available_threads
-from sklearn_sts._search.join import fuzzy_join
 
 # Slow peers are timed on this many rows, as their time grows in proportion.
 SAMPLE = 500
@@ -97,8 +96,8 @@ def names(n_rows: int) -> tuple[list[str], list[str]]:
 def join(stories: np.ndarray) -> None:
     asked, known = names(100_000)
     left, right = pd.DataFrame({"name": asked}), pd.DataFrame({"name": known})
-    fuzzy_join(left[:SAMPLE], right[:SAMPLE], "name")
-    ours, megabytes = seconds_and_memory(lambda: fuzzy_join(left, right, "name"))
+    sts.fuzzy_join(left[:SAMPLE], right[:SAMPLE], "name")
+    ours, megabytes = seconds_and_memory(lambda: sts.fuzzy_join(left, right, "name"))
     tfidf = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), dtype=np.float32)
     neighbours = NearestNeighbors(n_neighbors=1, metric="cosine", n_jobs=-1)
     fitting = seconds(lambda: neighbours.fit(tfidf.fit_transform(known)), at_least=1)

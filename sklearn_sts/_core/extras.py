@@ -18,7 +18,6 @@ _EXTRA_OF = {
     "python_calamine": "io",
     "xlsxwriter": "io",
     "dask": "scale",
-    "faiss": "scale",
 }
 
 

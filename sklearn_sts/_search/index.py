@@ -12,7 +12,7 @@ from sklearn.utils import check_scalar
 
 from sklearn_sts._core.estimator import Estimator
 from sklearn_sts._core.validation import check_flat_texts, check_not_empty
-from sklearn_sts._encoders.sif import SIFTransformer
+from sklearn_sts._encoders.context import ContextEncoder
 from sklearn_sts._search.bm25 import WordIndex
 from sklearn_sts._search.corpus import (
     Corpus,
@@ -104,7 +104,7 @@ class SimilarityIndex(Estimator):
         self.verbose = verbose
 
     def _defaults(self) -> dict[str, Any]:
-        return {"encoder": SIFTransformer(n_components=0)}
+        return {"encoder": ContextEncoder(spelling=0)}
 
     def _upgrade_from_v1(self, state: dict[str, Any]) -> dict[str, Any]:
         state = {**state, "lexical_weight": 0}
