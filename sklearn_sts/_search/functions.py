@@ -36,7 +36,7 @@ def search(
         Leave out matches that score less. With a `reranker`, it applies to that one's scores.
     encoder : transformer or str, default=None
         Any transformer of flat texts, dense or sparse, of which a clone is fitted on the corpus;
-        or the Hub name or folder of a model. None is `ContextEncoder`.
+        or the Hub name or folder of a model. None is ``ContextEncoder(spelling=0)``.
     lexical_weight : float or "auto", default="auto"
         The weight of words and spelling, from 0 to 1; the cosine has the rest. "auto" is a half,
         and up to 0.95 for a query whose words are not in the encoder's table, such as a code or

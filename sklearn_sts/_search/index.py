@@ -52,7 +52,8 @@ class SimilarityIndex(Estimator):
     encoder : transformer or str, default=None
         Any transformer of flat texts, dense or sparse, of which a clone is fitted on the corpus;
         or the Hub name or folder of a model. Its ``encode_query`` and ``encode_document`` are
-        used if it has them. None is `ContextEncoder` for search, and `SIFTransformer` for
+        used if it has them. None is ``ContextEncoder(spelling=0)`` for search, and
+        `SIFTransformer` for
         duplicates.
     lexical_weight : float or "auto", default="auto"
         The weight of words and spelling, from 0 to 1; the cosine has the rest. "auto" is a half,

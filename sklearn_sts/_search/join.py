@@ -160,7 +160,7 @@ def fuzzy_join(
         best matches are all taken gets none.
     encoder : transformer or str, default=None
         Any transformer of flat texts, dense or sparse, of which a clone is fitted on the keys of
-        `right`; or the Hub name or folder of a model. None is `ContextEncoder`.
+        `right`; or the Hub name or folder of a model. None is ``ContextEncoder(spelling=0)``.
     reranker : fitted pair model or callable, default=None
         Judges (left key, right key) for each row's ten best matches, and gives the scores. A
         callable, such as `similarity`, takes two lists of texts.
