@@ -3,7 +3,6 @@
 import copy
 import functools
 import itertools
-import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -16,7 +15,6 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.validation import check_not_empty, check_texts
-from sklearn_sts._encoders.common_components import Moments
 from sklearn_sts._encoders.sif import SIFTransformer
 from sklearn_sts._search import shards
 from sklearn_sts._search.corpus import check_texts_or_missing
@@ -92,15 +90,7 @@ def fit(encoder: SIFTransformer, collection: Any) -> SIFTransformer:
     first_rows = _first_row(collection)
     check_not_empty(len(first_rows))
     fitted: SIFTransformer = clone(encoder)
-    fitted._start_fit(first_rows)
-    fitted._load_resources()
-    if isinstance(fitted.frequencies, str) and fitted.frequencies == "corpus":
-        fitted.counts_ = _total(SIFTransformer._count, operator.add, fitted, collection)
-    fitted._update_weights([])  # No texts are left to count.
-    fitted._update_components(
-        lambda: _total(SIFTransformer._moments, Moments.merge, fitted, collection)
-    )
-    return fitted
+    return fitted.fit_partitions(first_rows, functools.partial(_total, collection=collection))
 
 
 def _call(model: Any, method: str, rows: Any) -> Any:

@@ -13,9 +13,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_sts._core.extras import require
-from sklearn_sts._core.validation import check_flat_texts, check_numbers
+from sklearn_sts._core.validation import check_numbers
 from sklearn_sts._features.vector_alignment import VectorAlignment
-from sklearn_sts._vectors.pooling import frequency_slots
 from sklearn_sts.metrics import pearson, spearman
 
 __all__ = ["AlignmentDisplay", "PredictionDisplay", "TrainingCurveDisplay", "WordWeightsDisplay"]
@@ -317,13 +316,9 @@ class WordWeightsDisplay(_Display):
         display
             The display, with `ax_` and `figure_`.
         """
-        encoder = _find_step(estimator, "coverage")
-        table, ids = encoder.vectors_, encoder._tokenize(check_flat_texts([text], "text")).ids
-        words = [table.words[row] if row < len(table) else "(unknown)" for row in ids]
-        is_used = (ids < len(table)) | (encoder.unknown != "skip")
-        return cls(words, encoder.weights_[frequency_slots(ids, len(table))] * is_used).plot(
-            ax, **style
-        )
+        tokens = _find_step(estimator, "token_weights").token_weights(text)
+        words = [entry or "(unknown)" for entry, _ in tokens]
+        return cls(words, np.array([weight for _, weight in tokens])).plot(ax, **style)
 
     def _inches(self) -> tuple[float, float]:
         return 5.0, 1 + _INCHES_PER_WORD * len(self.words)

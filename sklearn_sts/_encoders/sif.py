@@ -13,7 +13,7 @@ from sklearn.utils import check_scalar
 
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.threads import map_chunks, text_chunks
-from sklearn_sts._core.validation import Texts, check_choice, check_texts
+from sklearn_sts._core.validation import Texts, check_choice, check_flat_texts, check_texts
 from sklearn_sts._encoders.base import Encoder
 from sklearn_sts._encoders.common_components import Moments, common_components
 from sklearn_sts._text.spacy_tokenizer import (
@@ -35,6 +35,7 @@ from sklearn_sts._vectors.pooling import (
     UNKNOWN_SLOTS,
     Floats,
     Pooler,
+    frequency_slots,
     normalize_rows,
     remove_components,
 )
@@ -168,6 +169,50 @@ class SIFTransformer(Encoder):
         self._update_components(lambda: self._moments(texts.flat), strict=False)
         return self
 
+    def fit_partitions(self, first_row: Any, add_up: Callable[..., Any]) -> Self:
+        """Fit on texts that are held elsewhere; `partitioned.fit` does this for Dask.
+
+        Parameters
+        ----------
+        first_row : list, array or frame of str, of shape (1,) or (1, k)
+            One row of the texts, which shows their shape.
+        add_up : callable
+            ``add_up(measure, merge, encoder)`` must call ``measure(encoder, texts)`` on the flat
+            list of each partition's texts, and combine the results two at a time with `merge`.
+
+        Returns
+        -------
+        self
+            The encoder, as `fit` on all the texts would leave it.
+        """
+        self._start_fit(first_row)
+        self._load_resources()
+        if isinstance(self.frequencies, str) and self.frequencies == "corpus":
+            self.counts_: NDArray[np.int64] = add_up(SIFTransformer._count, np.add, self)
+        self._update_weights([])  # No texts are left to count.
+        self._update_components(lambda: add_up(SIFTransformer._moments, Moments.merge, self))
+        return self
+
+    def token_weights(self, text: str) -> list[tuple[str | None, float]]:
+        """Show how much each token of a text counts.
+
+        Parameters
+        ----------
+        text : str
+            The text.
+
+        Returns
+        -------
+        list of (str or None, float)
+            Each token's entry in the table, or None for an unknown word, with its weight.
+        """
+        self._check_fitted("n_features_out_")
+        table, ids = self.vectors_, self._tokenize(check_flat_texts([text], "text")).ids
+        is_used = (ids < len(table)) | (self.unknown != "skip")
+        weights = self.weights_[frequency_slots(ids, len(table))] * is_used
+        entries = [table.words[row] if row < len(table) else None for row in ids]
+        return list(zip(entries, weights.tolist(), strict=True))
+
     def coverage(self, X: Any) -> float:
         """Measure how well the table suits some texts.
 
@@ -235,7 +280,7 @@ class SIFTransformer(Encoder):
         if hasattr(self, "weights_") and not counts_texts:
             return
         if counts_texts:
-            self.counts_: NDArray[np.int64] = getattr(self, "counts_", 0) + self._count(texts)
+            self.counts_ = getattr(self, "counts_", 0) + self._count(texts)
             frequencies = Frequencies.from_slot_counts(self.counts_)
         elif self.weighting != "uniform":
             frequencies = fixed_frequencies(self.frequencies, self.vectors_)
