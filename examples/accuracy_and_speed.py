@@ -18,6 +18,7 @@ def cosine(encoder: object) -> object:
 
 ours = {
     "SIFTransformer": cosine(sts.SIFTransformer()),
+    "ContextEncoder": cosine(sts.ContextEncoder()),
     "similarity": lambda rows: sts.similarity(*rows.T),
     "PretrainedEncoder": cosine(sts.PretrainedEncoder()),
     "PretrainedEncoder, int8": cosine(sts.PretrainedEncoder(precision="int8")),

@@ -23,6 +23,7 @@ COMPARISONS = {
     section.__name__: section
     for section in (
         encoding.static,
+        encoding.context,
         encoding.starting,
         encoding.loading,
         encoding.transformer,
@@ -56,7 +57,7 @@ arguments = parser.parse_args()
 stories = datasets.load_rocstories(arguments.stories).data
 print(f"{len(os.sched_getaffinity(0))} cores")
 if chosen := [name for name in arguments.only if name in COMPARISONS]:
-    print_header("Job", "Ours", "Peer or baseline", "Theirs", "Speed ratio", "Target", "Note")
+    print_header("Job", "Ours", "Peer or baseline", "Theirs", "Speed ratio", "Note")
     for name in chosen:
         COMPARISONS[name](stories)
 if "sweep" in arguments.only:

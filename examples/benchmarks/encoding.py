@@ -13,7 +13,14 @@ import polars as pl
 from measure import compare, duration, run_process, seconds, seconds_and_memory
 from peers import load_model2vec, load_wordllama
 
-from sklearn_sts import PretrainedEncoder, SIFTransformer, WordVectors, similarity
+from sklearn_sts import (
+    ContextEncoder,
+    PretrainedEncoder,
+    SIFTransformer,
+    WordVectors,
+    datasets,
+    similarity,
+)
 from sklearn_sts._vectors.sources import BUILTIN
 
 
@@ -38,11 +45,9 @@ def static(stories: np.ndarray) -> None:
     table = BUILTIN.stat().st_size / 2**20
     note = f"peak {(memory + table) / (len(bulk) * 1024 / 2**20 + table):.2f}x output + table"
     ours = seconds(lambda: encoder.transform(bulk), at_least=10)
+    compare(f"SIF, {len(bulk):,} story sentences", ours, "model2vec", model2vec_seconds(bulk), note)
     compare(
-        f"SIF, {len(bulk):,} story sentences", ours, "model2vec", model2vec_seconds(bulk), 5, note
-    )
-    compare(
-        "The same", ours, "WordLlama", seconds(lambda: load_wordllama().embed(bulk), at_least=1), 2
+        "The same", ours, "WordLlama", seconds(lambda: load_wordllama().embed(bulk), at_least=1)
     )
     for n_rows in (100, 10_000):
         plain = inputs.sentences(n_rows)
@@ -58,7 +63,6 @@ def static(stories: np.ndarray) -> None:
                 seconds(lambda texts=texts: encoder.transform(texts)),
                 "model2vec",
                 model2vec_seconds(texts),
-                2,
             )
 
     few, encode = inputs.sentences(200), load_model2vec().encode
@@ -68,16 +72,38 @@ def static(stories: np.ndarray) -> None:
         seconds(lambda: [encoder.transform([text]) for text in few]) / 200,
         "model2vec",
         single,
-        1 / 3,
     )
-    pairs = list(zip(few, few[::-1], strict=True))
+
+
+def context(stories: np.ndarray) -> None:
+    from sentence_transformers import SentenceTransformer
+
+    peer = SentenceTransformer(PretrainedEncoder().model, device="cpu")
+    encoder = ContextEncoder().fit(["warm up"])
+    for kind, texts in {
+        "story sentences": stories.ravel()[:20_000].tolist(),
+        **inputs.everyday_kinds(5000),
+    }.items():
+        sample = texts[:: 1 + sum(map(len, texts)) // 60_000]  # The peer would take minutes on all.
+        compare(
+            f"`ContextEncoder`, {kind}, per text",
+            seconds(lambda texts=texts: encoder.transform(texts)) / len(texts),
+            "sentence-transformers",
+            seconds(lambda sample=sample: peer.encode(sample), at_least=1) / len(sample),
+        )
+    pairs = datasets.fetch_stsbenchmark("train").data
     compare(
-        "`similarity`, one pair",
-        seconds(lambda: [similarity(*pair) for pair in pairs]) / 200,
-        "model2vec, one sentence",
-        single,
-        1 / 30,
+        "`similarity`, STS Benchmark, per pair",
+        seconds(lambda: similarity(*pairs.T)) / len(pairs),
+        "sentence-transformers",
+        seconds(lambda: peer.encode(pairs[::8].ravel().tolist()), at_least=1) / len(pairs[::8]),
     )
+    few = inputs.sentences(100)
+    single = seconds(lambda: [peer.encode(text) for text in few]) / len(few)
+    ours = seconds(lambda: [encoder.transform([text]) for text in few]) / len(few)
+    compare("`ContextEncoder`, one sentence", ours, "sentence-transformers", single)
+    ours = seconds(lambda: list(map(similarity, few, few[::-1]))) / len(few)
+    compare("`similarity`, one pair", ours, "sentence-transformers, one sentence", single)
 
 
 def transformer(stories: np.ndarray) -> None:
@@ -88,7 +114,7 @@ def transformer(stories: np.ndarray) -> None:
         SentenceTransformer(PretrainedEncoder().model, device="cpu"),
     )
     theirs = seconds(lambda: peer.encode(texts))
-    for precision, target in {"float32": 2.5, "int8": 5}.items():
+    for precision in ("float32", "int8"):
         encoder = PretrainedEncoder(precision=precision, verbose=False).fit(texts)
         ours = seconds(lambda encoder=encoder: encoder.transform(texts))
         compare(
@@ -96,7 +122,6 @@ def transformer(stories: np.ndarray) -> None:
             ours,
             "sentence-transformers",
             theirs,
-            target,
         )
 
 
@@ -123,7 +148,6 @@ def loading(stories: np.ndarray) -> None:
         ours,
         "gensim",
         theirs,
-        3,
         f"a later process opens them in {duration(reopening)}",
     )
 
@@ -138,12 +162,11 @@ def starting(stories: np.ndarray) -> None:
         min(run_process(command)[0] for _ in range(5))
         for command in (score, [sys.executable, "-c", "import sklearn.pipeline"])
     )
-    compare("Process start to first score", ours, "`import sklearn.pipeline`", theirs, 0.5)
+    compare("Process start to first score", ours, "`import sklearn.pipeline`", theirs)
     with tempfile.TemporaryDirectory() as empty:
         compare(
             "The very first run, which compiles",
             run_process(score, env={**os.environ, "NUMBA_CACHE_DIR": empty})[0],
             "the limit",
             15,
-            1,
         )

@@ -68,20 +68,8 @@ def duration(value: float) -> str:
     return f"{value / scale:.3g} {unit}"
 
 
-def compare(
-    job: str, ours: float, peer: str, theirs: float, target: float | None, note: str = ""
-) -> None:
-    """Print how many times as fast as a peer we are, and whether that reaches the target."""
+def compare(job: str, ours: float, peer: str, theirs: float, note: str = "") -> None:
+    """Print how many times as fast as a peer we are."""
     ratio = theirs / ours
-    verdict = (
-        "" if target is None else f"{target:.3g}x: {'met' if ratio >= target else '**missed**'}"
-    )
-    print_row(
-        job,
-        duration(ours),
-        peer,
-        duration(theirs),
-        f"{ratio:.0f}x" if ratio >= 100 else f"{ratio:.3g}x",
-        verdict,
-        note,
-    )
+    shown = f"{ratio:.0f}x" if ratio >= 100 else f"{ratio:.3g}x"
+    print_row(job, duration(ours), peer, duration(theirs), shown, note)

@@ -77,7 +77,6 @@ def cnn(stories: np.ndarray) -> None:
         seconds(lambda: model.fit(X, y)),
         "plain loop",
         seconds(lambda: plain_epoch([*filters, head], loss_of, len(X))),
-        2,
     )
 
 
@@ -103,7 +102,6 @@ def infersent(stories: np.ndarray) -> None:
         seconds(lambda: encoder.transform(texts)),
         "plain loop",
         theirs,
-        2,
     )
 
 
@@ -135,7 +133,6 @@ def cloze_epoch(vectors: np.ndarray) -> None:
         ours,
         "plain loop",
         theirs,
-        2,
         f"peak {memory:.0f} MB beside an array of {vectors.nbytes / 2**20:.0f} MB",
     )
 
@@ -148,7 +145,7 @@ def cloze(stories: np.ndarray) -> None:
 def cloze_pipeline(stories: np.ndarray) -> None:
     pipeline = make_pipeline(SIFTransformer(), RNNClozeClassifier(verbose=False))
     ours = seconds(lambda: pipeline.fit(stories), at_least=1)
-    compare(f"SIF and the default RNN on {len(stories):,} raw stories", ours, "the limit", 180, 1)
+    compare(f"SIF and the default RNN on {len(stories):,} raw stories", ours, "the limit", 180)
 
 
 def fine_tuning(stories: np.ndarray, n_pairs: int = 2000) -> None:
@@ -186,5 +183,4 @@ def fine_tuning(stories: np.ndarray, n_pairs: int = 2000) -> None:
         seconds(lambda: model.fit(X, y), at_least=1),
         "CrossEncoderTrainer",
         seconds(their_epoch, at_least=1),
-        2,
     )

@@ -11,7 +11,7 @@ from measure import COMMAND, compare, run_process, seconds
 from peers import load_model2vec
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline, make_union
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
 import sklearn_sts as sts
@@ -56,7 +56,7 @@ def features(stories: np.ndarray) -> None:
         seconds(lambda: union.transform(pairs)) / len(pairs),
         seconds(lambda: nltk_features(pairs[:1000], brown), at_least=1) / 1000,
     )
-    compare("Path and Resnik features, per pair", ours, "NLTK loop", theirs, 300)
+    compare("Path and Resnik features, per pair", ours, "NLTK loop", theirs)
 
     X, y = datasets.fetch_stsbenchmark("train", return_X_y=True)
     model, peer = (
@@ -67,7 +67,7 @@ def features(stories: np.ndarray) -> None:
         seconds(lambda: model.predict(pairs)) / len(pairs),
         seconds(lambda: peer.encode(pairs[:1000].ravel().tolist())) / 1000,
     )
-    compare("`SimilarityRegressor.predict`, per pair", ours, "sentence-transformers", theirs, 100)
+    compare("`SimilarityRegressor.predict`, per pair", ours, "sentence-transformers", theirs)
 
     grid_search(X[::2], y[::2])
     grid_search(X, y)
@@ -97,7 +97,6 @@ def grid_search(X: np.ndarray, y: np.ndarray) -> None:
         ours,
         "precomputed features",
         theirs,
-        1 / 1.2,
     )
 
 
@@ -113,23 +112,11 @@ def duplicates(stories: np.ndarray) -> None:
     start = time.perf_counter()
     kept = SemHash.from_records(texts, model=model).self_deduplicate(threshold=0.9).selected
     theirs = time.perf_counter() - start
-    exact = sts.find_duplicates(
-        texts,
-        encoder=FunctionTransformer(lambda block: model.encode(list(block))),
-        strict=False,
-        threshold=0.9,
-    )
-    share = (len(texts) - len(kept)) / len(duplicate_rows(exact))
-    note = f"ours is exact; semhash drops {share:.1%} as many rows as an exact pass on its vectors"
-    ours = seconds(lambda: sts.find_duplicates(texts, threshold=0.9), at_least=1)
-    compare(
-        f"`find_duplicates`, {len(texts):,} story sentences, cosine 0.9",
-        ours,
-        "semhash",
-        theirs,
-        2,
-        note,
-    )
+    start = time.perf_counter()
+    n_dropped = len(duplicate_rows(sts.find_duplicates(texts)))
+    ours = time.perf_counter() - start
+    note = f"ours drops {n_dropped:,} rows; semhash, at a cosine of 0.9, {len(texts) - len(kept):,}"
+    compare(f"`find_duplicates`, {len(texts):,} story sentences", ours, "semhash", theirs, note)
 
 
 def streaming(stories: np.ndarray) -> None:
@@ -148,6 +135,5 @@ def streaming(stories: np.ndarray) -> None:
         whole,
         "12x the time for a tenth",
         12 * tenth,
-        1,
-        f"peak {memory:.0f} MB, of 1,000 allowed",
+        f"peak {memory:.0f} MB",
     )

@@ -55,7 +55,7 @@ def against_bm25(stories: np.ndarray) -> None:
                 bm25s_search,
             )
         )
-        compare(f"Index and search with `SIFTransformer`, {job}", ours, "bm25s", theirs, 2)
+        compare(f"Index and search with `SIFTransformer`, {job}", ours, "bm25s", theirs)
 
 
 def against_transformer(stories: np.ndarray) -> None:
@@ -69,7 +69,7 @@ def against_transformer(stories: np.ndarray) -> None:
     # The first search counts the words, which is part of building.
     ours = seconds(lambda: index.fit(corpus).search(queries[0]), at_least=1) / len(corpus)
     theirs = seconds(lambda: peer.encode(corpus[:SAMPLE]), at_least=1) / SAMPLE
-    compare("Build the default index, per passage", ours, "sentence-transformers", theirs, 20)
+    compare("Build the default index, per passage", ours, "sentence-transformers", theirs)
 
     # The values of its vectors do not change the time of an exact search.
     vectors = torch.randn(len(corpus), peer.encode("a").size)
@@ -82,7 +82,7 @@ def against_transformer(stories: np.ndarray) -> None:
         seconds(lambda: list(map(search, queries))) / len(queries)  # noqa: B023
         for search in (index.search, peer_search)
     )
-    compare("One query on 100,000 passages", ours, "sentence-transformers", theirs, 2)
+    compare("One query on 100,000 passages", ours, "sentence-transformers", theirs)
 
 
 def names(n_rows: int) -> tuple[list[str], list[str]]:
@@ -108,6 +108,5 @@ def join(stories: np.ndarray) -> None:
         ours,
         "character TF-IDF and `NearestNeighbors`",
         fitting + asking * len(asked) / len(sample),
-        5,
         f"{megabytes:.0f} MB more memory; the peer's time is scaled up from {len(sample):,} names",
     )

@@ -62,6 +62,8 @@ def estimators() -> Iterator[tuple[str, object, Callable[[int], np.ndarray]]]:
     for name in sts.__all__:
         if not hasattr(kind := getattr(sts, name), "set_params") or not hasattr(kind, "fit"):
             continue
+        if name.startswith("Transformer"):  # Fine-tuning has a comparison of its own.
+            continue
         quiet = {"max_epochs": 1, "verbose": False}
         estimator = kind(sts.SIFTransformer()) if kind is sts.PairCosine else kind()
         estimator.set_params(
@@ -72,6 +74,7 @@ def estimators() -> Iterator[tuple[str, object, Callable[[int], np.ndarray]]]:
             }
         )
         is_flat = name in (
+            "ContextEncoder",
             "SIFTransformer",
             "PretrainedEncoder",
             "SkipThoughtEncoder",
@@ -128,7 +131,7 @@ def time_functions(folder: Path, budget: float) -> None:
     print_sizes(
         "`search`, 100 queries", timed(lambda corpus: sts.search(rows(100, 1), corpus), 1), budget
     )
-    print_sizes("`find_duplicates` (all pairs)", timed(sts.find_duplicates, 1), budget)
+    print_sizes("`find_duplicates`", timed(sts.find_duplicates, 1), budget)
     print_sizes(
         "`distill_vectors`, SIF as teacher",
         timed(lambda corpus: sts.distill_vectors(sts.SIFTransformer(), corpus, verbose=False), 1),
