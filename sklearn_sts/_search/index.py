@@ -53,8 +53,7 @@ class SimilarityIndex(Estimator):
         Any transformer of flat texts, dense or sparse, of which a clone is fitted on the corpus;
         or the Hub name or folder of a model. Its ``encode_query`` and ``encode_document`` are
         used if it has them. None is ``ContextEncoder(spelling=0)`` for search, and
-        `SIFTransformer` for
-        duplicates.
+        `SIFTransformer` for duplicates.
     lexical_weight : float or "auto", default="auto"
         The weight of words and spelling, from 0 to 1; the cosine has the rest. "auto" is a half,
         and up to 0.95 for a query whose words are not in the encoder's table, such as a code or
