@@ -142,11 +142,14 @@ class Network:
         """Split texts into pieces, reading through misspellings."""
         return self._speller.correct(self.vectors.lookup.tokenize(texts))
 
-    def are_words(self, ids: NDArray[np.int32]) -> NDArray[np.bool_]:
-        """Tell which pieces start a word of the table, rather than continue one or are unknown."""
-        letters, starts = self._speller.letters, self._speller.starts
-        is_known = ids < len(self.vectors)
-        return np.asarray(is_known & (letters[starts[ids * is_known]] != ord("#")))
+    def known_shares(self, tokens: Tokens) -> Floats:
+        """Return the share of each text's pieces that start a word of the table; 0 for a blank."""
+        (ids, offsets), letters, starts = tokens, self._speller.letters, self._speller.starts
+        is_entry = ids < len(self.vectors)
+        starts_word = is_entry & (letters[starts[ids * is_entry]] != ord("#"))
+        totals = np.concatenate([[0], starts_word.cumsum()])[offsets]
+        lengths = np.maximum(offsets[1:] - offsets[:-1], 1)
+        return np.asarray((totals[1:] - totals[:-1]) / lengths, dtype=np.float32)
 
     def read(self, ids: NDArray[np.int32], windows: NDArray[np.int64]) -> Reading:
         """Run the blocks over pieces that `window_offsets` has cut."""

@@ -20,6 +20,9 @@ from sklearn_sts._vectors.pooling import Floats
 # A few dozen sentences: enough work to be worth a thread, and little enough to share out evenly.
 _CHARACTERS_PER_CHUNK = 6000
 _MIN_TEXTS_TO_ADAPT = 100
+# The network makes little of codes and other languages, so spelling takes over as more of a text's
+# pieces are unknown. Both figures were chosen on translated sentences and product titles.
+_UNKNOWN_FOR_FULL_DOUBT, _MEANING_LOST_TO_DOUBT = 0.5, 0.75
 
 
 class ContextEncoder(Encoder):
@@ -34,8 +37,9 @@ class ContextEncoder(Encoder):
         "builtin", or a folder with the files that the scripts in ``resources`` build.
     spelling : float, default=0.2
         The share of a cosine that rests on character n-grams, from 0 to 1. They tell names, codes
-        and product titles apart, and work in any script. At 0, vectors have 256 values in place
-        of 512, and follow meaning alone.
+        and product titles apart, and work in any script, so their share grows for a text with
+        words that the table lacks. At 0, vectors have 256 values in place of 512, and follow
+        meaning alone.
     teacher : encoder, str or callable, default=None
         A transformer of flat texts, a sentence-transformers name, or a function from a list of
         texts to vectors. With one, `fit` adapts the network to give the teacher's similarities on
@@ -150,7 +154,7 @@ def _n_features(network: Network, spelling: float) -> int:
     return network.vectors.n_features + (N_SPELLING_FEATURES if spelling else 0)
 
 
-def _resized(vectors: Floats, length: float) -> Floats:
+def _resized(vectors: Floats, length: float | Floats) -> Floats:
     """Scale each row to a length, in place; zeros stay zeros."""
     norms = np.sqrt(np.vecdot(vectors, vectors))
     vectors *= (length / np.maximum(norms, np.float32(1e-20)))[:, None]
@@ -161,9 +165,16 @@ def _unit_vectors(network: Network, texts: list[str], spelling: float) -> Floats
     out = np.empty((len(texts), _n_features(network, spelling)), dtype=np.float32)
 
     def fill(rows: slice) -> None:
-        parts = [_resized(network.encode(network.tokenize(texts[rows])), (1 - spelling) ** 0.5)]
-        if spelling:
-            parts.append(_resized(spelling_vectors(texts[rows]), spelling**0.5))
+        tokens = network.tokenize(texts[rows])
+        if not spelling:
+            out[rows] = _resized(network.encode(tokens), 1)
+            return
+        doubt = np.minimum((1 - network.known_shares(tokens)) / _UNKNOWN_FOR_FULL_DOUBT, 1)
+        meaning = (1 - spelling) * (1 - _MEANING_LOST_TO_DOUBT * doubt)
+        parts = [
+            _resized(network.encode(tokens), np.sqrt(meaning)),
+            _resized(spelling_vectors(texts[rows]), np.sqrt(1 - meaning)),
+        ]
         # A text of punctuation alone has no spelling, so the whole is scaled once more.
         _resized(np.concatenate(parts, axis=1, out=out[rows]), 1)
 
