@@ -14,6 +14,7 @@ from ._encoders.infersent import InferSentEncoder as InferSentEncoder
 from ._encoders.pretrained import PretrainedEncoder as PretrainedEncoder
 from ._encoders.sif import SIFTransformer as SIFTransformer
 from ._encoders.skip_thoughts import SkipThoughtEncoder as SkipThoughtEncoder
+from ._features.context_alignment import ContextAlignment as ContextAlignment
 from ._features.cosine import PairCosine as PairCosine
 from ._features.cross_encoder import CrossEncoderScore as CrossEncoderScore
 from ._features.mismatch import LexicalMismatch as LexicalMismatch
