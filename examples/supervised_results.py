@@ -5,11 +5,16 @@ from typing import Any
 
 from common import print_header, print_row, slashed
 from sklearn.metrics import accuracy_score
+from sklearn.pipeline import make_union
 
 from sklearn_sts import (
     CrossEncoderScore,
+    LexicalMismatch,
     ParaphraseClassifier,
     SimilarityRegressor,
+    SpellingOverlap,
+    UnigramOverlap,
+    VectorAlignment,
     datasets,
     metrics,
     similarity,
@@ -41,7 +46,10 @@ def main() -> None:
         gold,
         SimilarityRegressor().fit(*train).predict(pairs),
     )
-    report("`similarity`, STS-B train", measure, gold, similarity(*pairs.T))
+    static = make_union(VectorAlignment(), LexicalMismatch(), UnigramOverlap(), SpellingOverlap())
+    fast = SimilarityRegressor(static).fit(*train)
+    report("The same on the static features alone", measure, gold, fast.predict(pairs))
+    report("`similarity`, as shipped", measure, gold, similarity(*pairs.T))
     if arguments.cross_encoder:
         # The cross-encoder learned from train, so its scores there would mislead the regressor.
         feature = CrossEncoderScore("cross-encoder/stsb-roberta-base", directional=True)

@@ -1,108 +1,18 @@
-"""Fit the model behind `similarity`: ``python -m resources.build_similarity``.
+"""Fit the model behind `similarity`: ``python -m resources.build_similarity TRAINING_FOLDER``.
 
-Run it again whenever the built-in vectors or the default features change.
+Run it again whenever the built-in vectors, either network or the default features change.
 """
 
-import json
-from pathlib import Path
-from typing import Any
-
-import numpy as np
-from sklearn.pipeline import FeatureUnion
-
-from sklearn_sts import SimilarityRegressor, WordVectors, datasets, metrics
-from sklearn_sts._core.estimator import Estimator
-from sklearn_sts._core.paths import BUNDLED
-from sklearn_sts._core.tensor_files import read_tensors, write_tensors
-from sklearn_sts._predictors.model_file import checksum
+from resources.model_writer import write_model
+from resources.similarity_pairs import similarity_pairs
+from resources.training_set import training_set_from_arguments
+from sklearn_sts import SimilarityRegressor, datasets, metrics
 from sklearn_sts._predictors.similarity import MODEL_FILE, SCALE
-
-# A smaller array could equal a shipped one by chance, and costs little to store.
-MIN_BYTES_TO_SHARE = 10_000
-
-
-class Description:
-    """Describes values as the JSON that `read_model` restores, and collects what it refers to."""
-
-    def __init__(self) -> None:
-        self.arrays: dict[str, np.ndarray] = {}
-        self.fitted_with: dict[str, int] = {}
-        self.shipped = {
-            path: read_tensors(path)[0]
-            for path in sorted(BUNDLED.glob("*.safetensors"))
-            if path != MODEL_FILE
-        }
-
-    def refer_to(self, path: Path) -> str:
-        self.fitted_with[path.name] = checksum(path)
-        return path.name
-
-    def of_vectors(self, vectors: WordVectors) -> dict[str, Any]:
-        for path in self.shipped:
-            try:
-                is_same = WordVectors.load(path) == vectors
-            except ValueError:  # The file holds something other than word vectors.
-                continue
-            if is_same:
-                return {"kind": "shipped vectors", "file": self.refer_to(path)}
-        raise ValueError(f"A shipped model can hold only shipped vectors, got {vectors!r}.")
-
-    def of_array(self, array: np.ndarray) -> dict[str, Any]:
-        if array.dtype.kind not in "fiu" or array.ndim == 0 or array.size == 0:
-            items = self.of(array.tolist())
-            return {
-                "kind": "listed array",
-                "items": items,
-                "dtype": array.dtype.str,
-                "shape": array.shape,
-            }
-        if array.nbytes >= MIN_BYTES_TO_SHARE:
-            for path, arrays in self.shipped.items():
-                for name, shipped in arrays.items():
-                    if shipped.dtype == array.dtype and np.array_equal(shipped, array):
-                        return {"kind": "shipped array", "file": self.refer_to(path), "name": name}
-        name = f"array{len(self.arrays)}"
-        self.arrays[name] = array
-        return {"kind": "array", "name": name}
-
-    def of(self, value: Any) -> Any:
-        if isinstance(value, np.generic):
-            return value.item()
-        if value is None or isinstance(value, bool | int | float | str):
-            return value
-        if type(value) is list:
-            return [self.of(item) for item in value]
-        if type(value) is tuple:
-            return {"kind": "tuple", "items": self.of(list(value))}
-        if type(value) is dict:
-            return {"kind": "dict", "items": [self.of(list(item)) for item in value.items()]}
-        if isinstance(value, np.ndarray):
-            return self.of_array(value)
-        if isinstance(value, WordVectors):
-            return self.of_vectors(value)
-        if type(value) is FeatureUnion:  # Only ever a parameter: its members are what is fitted.
-            return {"kind": "union", "params": self.of(value.get_params(deep=False))}
-        if isinstance(value, Estimator):
-            return {
-                "kind": "estimator",
-                "module": type(value).__module__,
-                "name": type(value).__name__,
-                "state": self.of(value.__getstate__()),
-            }
-        raise TypeError(f"A shipped model cannot hold a {type(value).__name__}.")
-
-
-def write_model(model: Estimator, path: Path) -> None:
-    """Write a fitted estimator, with all those inside it, for `read_model`."""
-    description = Description()
-    tree = json.dumps(description.of(model))
-    fitted_with = json.dumps(description.fitted_with)
-    write_tensors(description.arrays, path, model=tree, fitted_with=fitted_with)
 
 
 def main() -> None:
     model = SimilarityRegressor(score_range=SCALE)
-    model.fit(*datasets.fetch_stsbenchmark("train", return_X_y=True))
+    model.fit(*similarity_pairs(training_set_from_arguments(__doc__)))
     write_model(model, MODEL_FILE)
     pairs, gold = datasets.fetch_stsbenchmark("dev", return_X_y=True)
     print(f"STS Benchmark dev: Pearson {metrics.pearson(gold, model.predict(pairs)):.4f}")

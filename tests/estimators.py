@@ -6,6 +6,7 @@ import numpy as np
 from conftest import need, need_hub
 from samples import TEXTS, cloze_items, scored_pairs, toy_vectors
 from sklearn.base import BaseEstimator
+from sklearn.pipeline import make_union
 from tiny_context import tiny_model
 from tiny_transformer import tiny_transformer
 
@@ -57,6 +58,11 @@ def make_case(name):
         estimator.set_params(model=tiny_transformer(), truncate=True, device="cpu")
     if name.startswith("Context"):
         estimator.set_params(model=tiny_model())
+    if "extra_features" in accepted:  # The default features, without the built-in networks' 35 MB.
+        defaults = [estimator.get_params()[f"features__{part}"] for part in STATIC_FEATURES]
+        estimator.set_params(
+            features=make_union(*defaults, sklearn_sts.ContextAlignment(tiny_model()))
+        )
     grids = {
         "spelling": [0, 0.5],
         "a": [1e-3, 0.1],

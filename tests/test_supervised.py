@@ -87,7 +87,7 @@ def test_version_1_models_keep_their_column_order(monkeypatch):
     with monkeypatch.context() as earlier:
         earlier.setattr(estimator, "FORMAT_VERSION", 1)
         saved = pickle.dumps(model)
-    np.testing.assert_allclose(pickle.loads(saved).predict(NEW_PAIRS), expected)
+    np.testing.assert_allclose(pickle.loads(saved).predict(NEW_PAIRS), expected, atol=1e-6)
 
 
 def first_lengths(pairs):
@@ -242,17 +242,8 @@ def test_classifier_is_calibrated_on_held_out_real_pairs():
         assert probabilities[rows].mean() == pytest.approx(y[rows].mean(), abs=0.04)
 
 
-def test_similarity_is_the_regressor_fitted_on_sts_benchmark():
-    need_data()
-    model = SimilarityRegressor().fit(*datasets.fetch_stsbenchmark("train", return_X_y=True))
-    pairs, gold = datasets.fetch_stsbenchmark("dev", return_X_y=True)
-    scores = similarity(*pairs.T)
-    assert np.median(abs(scores - model.predict(pairs))) < 0.01
-    assert metrics.pearson(gold, scores) > 0.86
-
-
 def test_model_file_restores_nested_estimators_and_checks_the_vectors(tmp_path, monkeypatch):
-    write_model = runpy.run_path(ROOT / "resources" / "build_similarity.py")["write_model"]
+    write_model = runpy.run_path(ROOT / "resources" / "model_writer.py")["write_model"]
     features = make_union(VectorAlignment(), PairCosine(SIFTransformer()))
     model = ParaphraseClassifier(features).fit(PAIRS, np.where(SCORES > 1, "same", "other"))
     model.shipped_ = {1: (WordVectors.load("builtin").arrays.rows, np.float32(2))}

@@ -2,7 +2,7 @@
 
 The file is safetensors. Its metadata holds the estimator as a tree of JSON, in which an object
 with a "kind" stands for each value that JSON lacks. What another shipped file holds already is
-referred to, and that file's checksum is recorded. `resources/build_similarity.py` writes it.
+referred to, and that file's checksum is recorded. `resources/model_writer.py` writes it.
 """
 
 import functools

@@ -24,7 +24,7 @@ _MOST_IF_UNEQUAL = 4.9
 
 @functools.cache
 def ready_made_model() -> SimilarityRegressor:
-    """Return the model that was fitted on STS Benchmark train."""
+    """Return the model that ships with the package; docs/model-card.md describes it."""
     model: SimilarityRegressor = read_model(MODEL_FILE)
     return model
 

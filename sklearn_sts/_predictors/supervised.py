@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn import config_context, get_config
-from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.base import ClassifierMixin, RegressorMixin, is_classifier
 from sklearn.pipeline import Pipeline, make_union
 from sklearn.utils import Bunch, get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
@@ -15,9 +15,11 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn_sts._core.pair_estimator import PairEstimator
 from sklearn_sts._core.validation import check_labels, check_numbers, check_sample_weight
 from sklearn_sts._features.base import Columns
+from sklearn_sts._features.context_alignment import ContextAlignment
 from sklearn_sts._features.cosine import PairCosine
 from sklearn_sts._features.mismatch import LexicalMismatch
 from sklearn_sts._features.overlap import UnigramOverlap
+from sklearn_sts._features.spelling import SpellingOverlap
 from sklearn_sts._features.union import (
     Parts,
     fit_parts,
@@ -27,7 +29,17 @@ from sklearn_sts._features.union import (
     transform_parts,
 )
 from sklearn_sts._features.vector_alignment import Alignment, VectorAlignment
+from sklearn_sts._predictors.anchors import (
+    MIN_ROWS,
+    Targets,
+    anchor_rows,
+    label_targets,
+    score_targets,
+)
+from sklearn_sts._predictors.explanation import Scorer, explain_pair
 from sklearn_sts._predictors.nystroem import NystroemClassifier, NystroemRegressor, check_classes
+
+_OWN_FINALS = (NystroemRegressor, NystroemClassifier)
 
 
 def _fit_weighted(final: Any, columns: Columns, y: NDArray[Any], weights: Any) -> Any:
@@ -71,7 +83,8 @@ class _PairPredictor(PairEstimator, ABC):
     def _defaults(self) -> dict[str, Any]:
         # `vectors` and `directional` are left to `_apply_settings`: a nested parameter turns these
         # defaults into the user's own features, which would keep the values of that moment.
-        return {"features": make_union(VectorAlignment(), LexicalMismatch(), UnigramOverlap())}
+        static = VectorAlignment(), LexicalMismatch(), UnigramOverlap(), SpellingOverlap()
+        return {"features": make_union(*static, ContextAlignment())}
 
     def _apply_settings(self, part: Any) -> None:
         """Pass `directional` and `vectors` on, at any depth; a frozen estimator lists neither."""
@@ -107,9 +120,33 @@ class _PairPredictor(PairEstimator, ABC):
             if len(y) < n_rows:
                 error.add_note("Rows are numbered without those of weight 0.")
             raise
+        if type(final) in _OWN_FINALS and (targets := self._anchor_targets(columns, y)):
+            made, made_y = anchor_rows(texts, targets)
+            columns = np.vstack([columns, transform_parts(self.features_, made)])
+            y = np.concatenate([y, np.array(made_y, dtype=y.dtype)])
+            if weights is not None:
+                weights = np.concatenate([weights, np.full(len(made_y), weights.mean())])
         self.final_estimator_ = (
             final.fit(columns, y) if weights is None else _fit_weighted(final, columns, y, weights)
         )
+
+    def _anchor_targets(self, columns: Columns, y: NDArray[Any]) -> Targets | None:
+        """Return the targets of the made-up rows, if the features can tell those rows apart."""
+        named = dict(zip(self._column_names(columns.shape[1]), columns.T, strict=True))
+        likeness, conflict = (
+            named.get(f"contextalignment__{key}") for key in ("cosine", "conflict")
+        )
+        if likeness is None or conflict is None or len(y) < MIN_ROWS:
+            return None
+        if is_classifier(self):
+            return label_targets(y, likeness, conflict)
+        return score_targets(y, likeness, self.directional)
+
+    def _column_names(self, n_columns: int) -> list[str]:
+        try:
+            return part_names(self.features_)
+        except AttributeError:  # A transformer that does not name its columns.
+            return [f"x{index}" for index in range(n_columns)]
 
     @functools.cached_property
     def _allows_nan(self) -> bool:
@@ -125,7 +162,7 @@ class _PairPredictor(PairEstimator, ABC):
         texts, final = self._pairs_to_score(X), self.final_estimator_
         if not texts:
             return np.empty(0)
-        if type(final) in (NystroemRegressor, NystroemClassifier):  # Known to be thread-safe.
+        if type(final) in _OWN_FINALS:  # Known to be thread-safe.
             return transform_parts(self.features_, texts, finish=getattr(final, method))
         columns = transform_parts(self.features_, texts, allow_nan=self._allows_nan)
         return np.asarray(getattr(final, method)(columns))
@@ -133,7 +170,9 @@ class _PairPredictor(PairEstimator, ABC):
     def _order_matters(self) -> bool:
         # Of the features that have no such setting, only a cosine is known to be symmetric.
         return any(
-            getattr(part, "directional", not isinstance(part, PairCosine))
+            getattr(
+                part, "directional_", getattr(part, "directional", not isinstance(part, PairCosine))
+            )
             for _, part in self.features_
         )
 
@@ -143,26 +182,43 @@ class _PairPredictor(PairEstimator, ABC):
         return state
 
     def explain(self, first: str, second: str) -> Bunch:
-        """Show what the prediction for one pair rests on.
+        """Say what the prediction for one pair rests on.
+
+        Parameters
+        ----------
+        first, second : str
+            The two texts; for a grader, the reference and the answer.
 
         Returns
         -------
         Bunch
-            `prediction`; `features`, a dict of each column's value; and `alignment`, a list of
-            (word of `first`, word of `second`, cosine) for the words that are each other's
-            nearest, with None opposite a word left over.
+            - ``summary``: all of it in a few lines, to print.
+            - ``prediction``: what `predict` gives.
+            - ``matched``: the pairs of key words that mean about the same.
+            - ``missing``, ``added``: the key words that only the first, or only the second, has.
+            - ``conflicts``: (kind, words of the first, words of the second), where the kind is
+              "negation", "opposites", "numbers" or "order".
+            - ``effects``: each difference, with how much the score (for a classifier, the
+              predicted label's probability) moved for it. This is found by undoing the
+              difference and predicting again, so the effects need not add up.
+            - ``features``: each column's value, by name.
+            - ``alignment``: (word of the first, word of the second, cosine) for the words that
+              are each other's nearest, with None opposite a word left over.
         """
         pair = [(first, second)]
-        values = self._columns(pair)[0].tolist()
-        try:
-            names = part_names(self.features_)
-        except AttributeError:  # A transformer that does not name its columns.
-            names = [f"x{index}" for index in range(len(values))]
+        values, [prediction] = self._columns(pair)[0].tolist(), self.predict(pair).tolist()
+        heading, score = self._explained_output(pair)
+        alignment = self.align(first, second)
         return Bunch(
-            prediction=self.predict(pair).tolist()[0],
-            features=dict(zip(names, values, strict=True)),
-            alignment=self.align(first, second).links(),
+            **explain_pair((first, second), alignment, score, heading),
+            prediction=prediction,
+            features=dict(zip(self._column_names(len(values)), values, strict=True)),
+            alignment=alignment.links(),
         )
+
+    @abstractmethod
+    def _explained_output(self, pair: list[tuple[str, str]]) -> tuple[str, Scorer]:
+        """Return the pair's prediction in words, and the function whose value `explain` follows."""
 
     def align(self, first: str, second: str) -> Alignment:
         """Compare every word of one text with every word of another, as `VectorAlignment` does."""
@@ -181,10 +237,10 @@ class SimilarityRegressor(RegressorMixin, _PairPredictor):
     Parameters
     ----------
     features : transformer, default=None
-        Maps pairs to columns. None is a union of `VectorAlignment`, `LexicalMismatch` and
-        `UnigramOverlap`.
+        Maps pairs to columns. None is a union of `VectorAlignment`, `LexicalMismatch`,
+        `UnigramOverlap`, `SpellingOverlap` and `ContextAlignment`.
     final_estimator : regressor, default=None
-        Maps the columns to scores. None is `NystroemRegressor`.
+        Maps the columns to scores. None is ``NystroemRegressor(gamma=0.5, n_landmarks=1000)``.
     extra_features : transformer, default=None
         Columns to add after those of `features`, such as ``PairCosine(PretrainedEncoder())``.
     vectors : str, path or WordVectors, default="builtin"
@@ -238,7 +294,9 @@ class SimilarityRegressor(RegressorMixin, _PairPredictor):
         self.score_range = score_range
 
     def _defaults(self) -> dict[str, Any]:
-        return {**super()._defaults(), "final_estimator": NystroemRegressor()}
+        # With this many columns, a narrower kernel on more landmarks does better on validation.
+        final = NystroemRegressor(gamma=0.5, n_landmarks=1000)
+        return {**super()._defaults(), "final_estimator": final}
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the features, then the final estimator on their columns.
@@ -290,6 +348,10 @@ class SimilarityRegressor(RegressorMixin, _PairPredictor):
         low, high = self.score_range_
         return np.asarray(np.minimum(np.maximum(scores, low), high))  # np.clip is slow to call.
 
+    def _explained_output(self, pair: list[tuple[str, str]]) -> tuple[str, Scorer]:
+        low, high = self.score_range_
+        return f"Score: {self.predict(pair)[0]:.1f}, from {low:g} to {high:g}", self.predict
+
 
 class ParaphraseClassifier(ClassifierMixin, _PairPredictor):
     """Learn labels of text pairs, such as "same" and "different", with calibrated probabilities.
@@ -299,8 +361,8 @@ class ParaphraseClassifier(ClassifierMixin, _PairPredictor):
     Parameters
     ----------
     features : transformer, default=None
-        Maps pairs to columns. None is a union of `VectorAlignment`, `LexicalMismatch` and
-        `UnigramOverlap`.
+        Maps pairs to columns. None is a union of `VectorAlignment`, `LexicalMismatch`,
+        `UnigramOverlap`, `SpellingOverlap` and `ContextAlignment`.
     final_estimator : classifier, default=None
         Maps the columns to labels. None is `NystroemClassifier`. One without `predict_proba`
         is wrapped in `CalibratedClassifierCV`.
@@ -397,3 +459,9 @@ class ParaphraseClassifier(ClassifierMixin, _PairPredictor):
         """
         probabilities = self.predict_proba(X)
         return np.asarray(self.classes_[probabilities.argmax(axis=1)])
+
+    def _explained_output(self, pair: list[tuple[str, str]]) -> tuple[str, Scorer]:
+        [probabilities] = self.predict_proba(pair)
+        best = probabilities.argmax()
+        heading = f"Label: {self.classes_[best]}, with probability {probabilities[best]:.2f}"
+        return heading, lambda pairs: self.predict_proba(pairs)[:, best]
