@@ -33,8 +33,13 @@ def test_released_file_predicts_as_it_did(path):
     np.testing.assert_allclose(result, record["output"], atol=1e-4)
 
 
-def test_released_vectors_open_whole():
-    assert WordVectors.load(SAVED / "v1" / "vectors.safetensors") == toy_vectors()
+def test_every_estimator_has_a_file_in_the_current_format():
+    assert {path.stem for path in SAVED.glob(f"v{FORMAT_VERSION}/*.joblib")} == set(NAMES)
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_released_vectors_open_whole(version):
+    assert WordVectors.load(SAVED / f"v{version}" / "vectors.safetensors") == toy_vectors()
 
 
 def test_newer_formats_are_refused(monkeypatch, tmp_path):
