@@ -39,6 +39,19 @@ NEEDS = {
 }
 
 
+BLOCK = re.compile(r"^```(python|console)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.S | re.M)
+DECIMAL = re.compile(r"[-+]?\d+\.\d*")
+
+
+def assert_prints(printed, shown):
+    """Compare the words exactly, and the decimals closely, as processors round differently."""
+    assert DECIMAL.sub(" ", printed).split() == DECIMAL.sub(" ", shown).split()
+    found, expected = (
+        [float(number) for number in DECIMAL.findall(text)] for text in (printed, shown)
+    )
+    assert found == pytest.approx(expected, rel=0.05, abs=0.03)
+
+
 def check_needs_of(code):
     for mark, check in NEEDS.items():
         if mark in code:
@@ -59,19 +72,18 @@ def test_docstring_example(name):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_page(page, tmp_path, monkeypatch):
-    """Blocks marked python or console run; those marked sh only set up."""
-    blocks = re.findall(
-        r"^```(python|console)\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M
-    )
-    check_needs_of("".join(code for _, code in blocks))
+def test_page(page, tmp_path, monkeypatch, capsys):
+    """Blocks marked python or console run; those marked sh only set up. Text blocks are output."""
+    blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
+    check_needs_of("".join(code for _, code, _ in blocks))
     shutil.copytree(ROOT / "data", tmp_path / "data", ignore=shutil.ignore_patterns("downloads"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     namespace = {"__name__": "page"}
-    for language, code in blocks:
+    for language, code, shown in blocks:
         if language == "python":
             exec(code, namespace)
+            assert_prints(capsys.readouterr().out, shown)
         for command in re.findall(r"^\$ (.*)", code, re.M):
             done = subprocess.run(command, shell=True, capture_output=True, text=True)
             assert done.returncode == 0, done.stderr
