@@ -5,7 +5,7 @@ from common import ROOT
 
 from sklearn_sts import SimilarityIndex
 
-MIN_SCORE = 0.2
+MIN_SCORE = 0.15
 
 faq = pd.read_csv(ROOT / "data" / "faq.csv")
 index = SimilarityIndex().fit(faq["question"])

@@ -339,4 +339,4 @@ def test_hub_model_by_name_encodes_queries_and_documents_its_own_way(hub, tmp_pa
     index = SimilarityIndex("owner/tiny", lexical_weight=0).fit(texts[:3]).add(texts[3:])
     assert dict(index.search(texts[0])) == pytest.approx(dict(enumerate(cosines)), abs=1e-4)
     mixed = dict(search(texts[0], texts, encoder=FrozenEstimator(index.encoder_)))
-    assert mixed[0] == pytest.approx((1 + cosines[0]) / 2, abs=1e-4)
+    assert mixed[0] == pytest.approx(0.6 + 0.4 * cosines[0], abs=1e-4)

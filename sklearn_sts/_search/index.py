@@ -55,7 +55,7 @@ class SimilarityIndex(Estimator):
         used if it has them. None is ``ContextEncoder(spelling=0)`` for search, and
         `SIFTransformer` for duplicates.
     lexical_weight : float or "auto", default="auto"
-        The weight of words and spelling, from 0 to 1; the cosine has the rest. "auto" is a half,
+        The weight of words and spelling, from 0 to 1; the cosine has the rest. "auto" is 0.6,
         and up to 0.95 for a query whose words are not in the encoder's table, such as a code or
         another language. 0 gives the pure cosine of whole texts, from -1 to 1.
     verbose : bool, default=True

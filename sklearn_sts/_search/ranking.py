@@ -17,7 +17,8 @@ from sklearn_sts._vectors.pooling import Floats
 from sklearn_sts._vectors.word_vectors import WordVectors
 
 # The cosine's weight for a query whose words the encoder all knows, and for one with none known.
-_MOST_COSINE_WEIGHT, _LEAST_COSINE_WEIGHT = 0.5, 0.05
+# At a half, a short text with one of the query's words can beat a passage that has them all.
+_MOST_COSINE_WEIGHT, _LEAST_COSINE_WEIGHT = 0.4, 0.05
 # Vectors hardly tell one number or code from the next, so each counts as this many unknown words.
 _CODE_DISTRUST = 3
 # Each thread scores as many queries at once as fit in 128 MB.
