@@ -1,6 +1,8 @@
 """Tiny sentence-transformers models with random weights, and a stand-in for the Hub."""
 
+import contextlib
 import fnmatch
+import importlib
 import shutil
 
 import pytest
@@ -90,7 +92,10 @@ def hub(monkeypatch, tmp_path):
                 shutil.copy(path, cached / file)
         return str(cached)
 
-    monkeypatch.setattr(need("huggingface_hub"), "snapshot_download", snapshot_download)
+    library = need("huggingface_hub")
+    with contextlib.suppress(ImportError):  # It would keep the stand-in if it were imported later.
+        importlib.import_module("transformers.utils.hub")
+    monkeypatch.setattr(library, "snapshot_download", snapshot_download)
     download.cache_clear()
     yield tmp_path / "hub"
     download.cache_clear()
