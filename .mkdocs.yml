@@ -19,6 +19,8 @@ nav:
   - scaling.md
   - extending.md
   - results.md
+  - published-tables.md
+  - speed.md
   - model-card.md
   - limits.md
   - api.md
