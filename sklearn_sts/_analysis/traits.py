@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._text import lexicon
-from sklearn_sts._text.folding import DIGIT, END, POINT_MASK, PUNCTUATION, SYMBOL, Codes
+from sklearn_sts._text.folding import END, POINT_MASK, PUNCTUATION, Codes, is_digit
 from sklearn_sts._text.hashing import (
     SEED,
     Hashes,
@@ -65,21 +65,16 @@ def closed_classes() -> ClosedClasses:
 
 
 @subroutine
-def _is_digit(code: int) -> bool:
-    return DIGIT <= code < SYMBOL
-
-
-@subroutine
 def _number(codes: Codes, start: int, end: int) -> np.uint64:
     """Hash the number in a word, so that "1,000", "1000" and "1000mg" agree; 0 if it has none."""
     state, has_digit = SEED, False
     for at in range(start, end):
         point = codes[at] & POINT_MASK
-        if _is_digit(codes[at]):
+        if is_digit(codes[at]):
             state, has_digit = extend(state, point), True
-        elif at + 1 < end and _is_digit(codes[at + 1]):
+        elif at + 1 < end and is_digit(codes[at + 1]):
             run = at + 1
-            while run < end and _is_digit(codes[run]):
+            while run < end and is_digit(codes[run]):
                 run += 1
             separates_thousands = point == _COMMA and run - (at + 1) == 3
             if point == _HYPHEN:

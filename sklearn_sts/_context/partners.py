@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.jit import kernel, subroutine
-from sklearn_sts._vectors.pooling import Floats
+from sklearn_sts._core.jit import kernel
+from sklearn_sts._vectors.pooling import Floats, row_dot
 
 # The columns of facts, one row per piece.
 (
@@ -33,14 +33,6 @@ _NEIGHBOUR_BONUS, _DISTANCE_COST = 0.04, 0.02
 _MATCH_COSINE = 0.6
 
 
-@subroutine
-def _dot(rows: Floats, a: int, b: int) -> np.float32:
-    total = np.float32(0)
-    for j in range(rows.shape[1]):
-        total += rows[np.uint64(a), j] * rows[np.uint64(b), j]
-    return total
-
-
 @kernel
 def find_partners(
     ids: NDArray[np.int32],
@@ -58,7 +50,7 @@ def find_partners(
     facts = np.zeros((len(ids), N_FACTS), dtype=np.float32)
     norms = np.empty(len(ids), dtype=np.float32)
     for piece in range(len(ids)):
-        norms[piece] = np.sqrt(_dot(rows, piece, piece)) + 1e-9
+        norms[piece] = np.sqrt(row_dot(rows, piece, piece)) + 1e-9
         facts[piece, IMPORTANCE] = norms[piece] * gates[piece]
 
     for text in range(len(offsets) - 1):
@@ -70,7 +62,7 @@ def find_partners(
             for other in range(
                 max(other_start, same_place - _REACH), min(other_end, same_place + _REACH)
             ):
-                cosine = _dot(rows, piece, other) / (norms[piece] * norms[other])
+                cosine = row_dot(rows, piece, other) / (norms[piece] * norms[other])
                 drift = (other - same_place) / (other_end - other_start)
                 same_lemma, is_opposite = lemmas[piece] == lemmas[other], False
                 for column in range(opposites.shape[1]):

@@ -10,9 +10,9 @@ from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._core.threads import text_chunks
 from sklearn_sts._features.base import Columns, PairFeature
 from sklearn_sts._features.word_feature import side_names, store_sides
-from sklearn_sts._text.folding import POINT_MASK, SYMBOL, Codes
+from sklearn_sts._text.folding import POINT_MASK, SYMBOL, Codes, is_digit
 from sklearn_sts._text.hashing import SEED, Hashes, extend_over, scramble
-from sklearn_sts._text.ngrams import GAP, Ngrams, Spellings, hash_ngrams, is_digit, spell
+from sklearn_sts._text.ngrams import GAP, Ngrams, Spellings, hash_ngrams, spell
 from sklearn_sts._text.small_tables import cleared_table, room_for_tables
 
 _SYMMETRIC = ["ngram_cosine", "plain_ngram_cosine", "shared_code", "code_conflict"]

@@ -18,7 +18,7 @@ from sklearn_sts._features.chunks import check_word_limit
 from sklearn_sts._features.word_feature import WordFeature, side_names, store_sides
 from sklearn_sts._text.folding import to_string
 from sklearn_sts._vectors.frequencies import default_weights
-from sklearn_sts._vectors.pooling import Floats, Pooler
+from sklearn_sts._vectors.pooling import Floats, Pooler, row_dot
 from sklearn_sts._vectors.word_vectors import WordVectors
 
 # The built-in table's first coordinates vary most. A dozen tell kinds of text apart, and are few
@@ -91,17 +91,9 @@ class Alignment(NamedTuple):
 
 
 @subroutine
-def _dot(vectors: Floats, a: int, b: int) -> np.float32:
-    total = np.float32(0)
-    for j in range(vectors.shape[1]):
-        total += vectors[np.uint64(a), j] * vectors[np.uint64(b), j]
-    return total
-
-
-@subroutine
 def _cosine(two_rows: Floats, if_zero: float) -> float:
-    norms = np.sqrt(np.float64(_dot(two_rows, 0, 0)) * _dot(two_rows, 1, 1))
-    return min(1.0, max(-1.0, _dot(two_rows, 0, 1) / norms)) if norms > 0 else if_zero
+    norms = np.sqrt(np.float64(row_dot(two_rows, 0, 0)) * row_dot(two_rows, 1, 1))
+    return min(1.0, max(-1.0, row_dot(two_rows, 0, 1) / norms)) if norms > 0 else if_zero
 
 
 @kernel
@@ -111,7 +103,7 @@ def _normalize(
     """Scale each word's mean of pieces to length 1, and return the relative length of their sum."""
     weights = np.empty(len(vectors), dtype=np.float32)
     for word in range(len(vectors)):
-        norm = np.sqrt(_dot(vectors, word, word))
+        norm = np.sqrt(row_dot(vectors, word, word))
         scale = np.float32(1 / norm if norm > 0 else 0)
         for j in range(vectors.shape[1]):
             vectors[word, j] *= scale
@@ -164,7 +156,7 @@ def _find_best(bags: Bags, units: Floats, weights: Floats, pair: int, best: Floa
         if weights[bags.words[i]] > 0:
             for j in range(bags.offsets[2 * pair + 1], bags.offsets[2 * pair + 2]):
                 if weights[bags.words[j]] > 0:
-                    cosine = _dot(units, bags.words[i], bags.words[j])
+                    cosine = row_dot(units, bags.words[i], bags.words[j])
                     best[i], best[j] = max(best[i], cosine), max(best[j], cosine)
 
 
@@ -195,7 +187,7 @@ def _align(bags: Bags, units: Floats, weights: Floats, directional: bool) -> Col
                 _add_word(sums, side, weight, units, word)
                 if weight > 0 and best[place] <= _IDENTICAL_COSINE:
                     _add_word(unshared_sums, side, weight, units, word)
-            length = max(np.sqrt(_dot(sums, side, side)), _TINY)
+            length = max(np.sqrt(row_dot(sums, side, side)), _TINY)
             for j in range(min(_N_TOPICS, n_features)):
                 out[pair, _FIRST_TOPIC + j] += sums[side, j] / length / 2
             _summarize(bags, weights, best, text, sides, side)

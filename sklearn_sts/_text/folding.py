@@ -52,6 +52,12 @@ def _within(character: str, ranges: Sequence[tuple[int, int]]) -> bool:
     return any(first <= ord(character) <= last for first, last in ranges)
 
 
+@subroutine
+def is_digit(code: int) -> bool:
+    """Tell whether a folded character is a digit, in any script."""
+    return DIGIT <= code < SYMBOL
+
+
 def is_ideograph(character: str) -> bool:
     """Tell whether a character is a word by itself, as in Chinese."""
     return _within(character, _IDEOGRAPHS)

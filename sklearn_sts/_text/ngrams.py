@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.jit import kernel, subroutine
+from sklearn_sts._core.jit import kernel
 from sklearn_sts._text.folding import (
     DIGIT,
     END,
@@ -21,6 +21,7 @@ from sklearn_sts._text.folding import (
     SYMBOL,
     Codes,
     fold,
+    is_digit,
 )
 from sklearn_sts._text.hashing import SEED, Hashes, extend, scramble
 
@@ -47,12 +48,6 @@ class Ngrams(NamedTuple):
 
     hashes: Hashes
     offsets: NDArray[np.int64]
-
-
-@subroutine
-def is_digit(code: int) -> bool:
-    """Tell whether a folded character is a digit, in any script."""
-    return DIGIT <= code < SYMBOL
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sklearn_sts._core.jit import kernel, subroutine
-from sklearn_sts._text.folding import DIGIT, POINT_MASK, PUNCTUATION, SPACE, SYMBOL, Codes
+from sklearn_sts._text.folding import POINT_MASK, PUNCTUATION, SPACE, SYMBOL, Codes, is_digit
 from sklearn_sts._text.hashing import SEED, Hashes, extend, find
 from sklearn_sts._text.lexicon import NUMBER_WORDS
 
@@ -18,19 +18,14 @@ _MAX_EMOJI_LENGTH = 8
 
 
 @subroutine
-def _is_digit(code: int) -> bool:
-    return DIGIT <= code < SYMBOL
-
-
-@subroutine
 def _groups_thousands(codes: Codes, comma: int) -> bool:
     """Tell whether a comma has one to three digits before it and exactly three after it."""
     first, last = comma, comma
-    while first > 0 and _is_digit(codes[first - 1]):
+    while first > 0 and is_digit(codes[first - 1]):
         first -= 1
-    while _is_digit(codes[last + 1]):
+    while is_digit(codes[last + 1]):
         last += 1
-    ends_a_decimal = first > 1 and codes[first - 1] == _PERIOD and _is_digit(codes[first - 2])
+    ends_a_decimal = first > 1 and codes[first - 1] == _PERIOD and is_digit(codes[first - 2])
     return 1 <= comma - first <= 3 and last - comma == 3 and not ends_a_decimal
 
 
@@ -46,7 +41,7 @@ def _hyphenated_word(codes: Codes, hyphen: int, table: Hashes) -> tuple[int, boo
     while codes[position] < SYMBOL or (codes[position] == _HYPHEN and codes[position + 1] < SYMBOL):
         if codes[position] != _HYPHEN:
             state = extend(state, codes[position])
-        elif _is_digit(codes[position - 1]) and _is_digit(codes[position + 1]):
+        elif is_digit(codes[position - 1]) and is_digit(codes[position + 1]):
             is_range = True  # "1-2" is not "12".
         position += 1
     return position, not is_range and find(table, state) >= 0

@@ -46,6 +46,15 @@ def remove_components(out: Floats, components: Floats, strengths: Floats) -> Non
                 out[row, j] -= dot * components[component, j]
 
 
+@subroutine
+def row_dot(rows: Floats, a: int, b: int) -> np.float32:
+    """Return the dot product of two rows."""
+    total = np.float32(0)
+    for j in range(rows.shape[1]):
+        total += rows[np.uint64(a), j] * rows[np.uint64(b), j]
+    return total
+
+
 @kernel
 def normalize_rows(out: Floats) -> None:
     """Scale each row to unit length, in place; a row of zeros stays."""
