@@ -45,9 +45,10 @@ def _conflicts(first: list[str], second: list[str], *, negated: bool) -> list[Co
     """Find the conflicts among the words that only one text has."""
     mismatch = LexicalMismatch()
     pairs = [(a, b) for a in [*first, ""] for b in [*second, ""]]
+    values, names = np.asarray(mismatch.transform(pairs)), mismatch.column_names()
     found = []
     for column, kind in _CONFLICT_COLUMNS.items():
-        for a, b in (pairs[row] for row in np.flatnonzero(_column(mismatch, pairs, column))):
+        for a, b in (pairs[row] for row in np.flatnonzero(values[:, names.index(column)])):
             if kind != "negation" or (negated and not (a and b)):
                 found.append(Conflict(kind, a or None, b or None))
     return found
