@@ -2,7 +2,7 @@
 
 Each piece learns its grammatical setting from two blocks, is set beside its partner in the other
 text, and passes one more block. The mean and the maximum over each text feed the verdicts.
-`_neural/comparison.py` holds the same network for training.
+`resources/comparison_network.py` holds the same network for training.
 """
 
 from typing import NamedTuple

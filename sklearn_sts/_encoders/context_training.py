@@ -63,7 +63,6 @@ def train_network(
     learning_rate: float,
     rng: np.random.Generator,
     verbose: bool,
-    callbacks: Sequence[Any] = (),
 ) -> Weights:
     """Return the network's weights after training. The table stays as it is."""
     require("torch")
@@ -108,7 +107,7 @@ def train_network(
         lr=learning_rate,
         max_epochs=max_epochs,
         train_split=None,
-        callbacks=[RiseAndFall(), Progress("ContextEncoder", verbose), *callbacks],
+        callbacks=[RiseAndFall(), Progress("ContextEncoder", verbose)],
         verbose=0,
     )
     n_rows = len(teachable) + sum(map(len, groups))

@@ -27,7 +27,7 @@ class ContextAlignment(PairFeature):
     paraphrase data, and from sentences edited to say the opposite, to swap roles or to change a
     number. It is for English, and has seen no similarity scores. The columns are:
 
-    - ``cosine``: between the texts' `ContextEncoder` vectors.
+    - ``cosine``: between the texts' vectors under ``ContextEncoder(spelling=0)``.
     - ``same``, ``conflict``: the log-odds that the texts say the same, and that they conflict.
     - ``contradiction``: from 0 to 1; high where the texts conflict although they look alike.
 

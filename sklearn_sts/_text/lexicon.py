@@ -10,8 +10,6 @@ NEGATIONS = frozenset(
     + [f"{verb}{ending}" for verb in _NEGATED_VERBS for ending in ("'t", "t")]
 )
 
-NEGATING_PREFIXES = "un in im il ir non dis de anti a ab mis".split()
-
 NUMBER_WORDS = {
     **dict(
         zip(
