@@ -88,7 +88,7 @@ def test_cloze_learns_and_swapping_endings_swaps_the_answer():
     np.testing.assert_allclose(three[:, :2], model.score_endings(ITEMS), atol=1e-5)
 
 
-@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "electra", "mpnet"])
+@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "electra", "mpnet", "deberta-v2"])
 def test_start_is_the_best_mix_of_the_models_own_outputs(family):
     folder, transformers = tiny_transformer(family, dropout=0.0), need("transformers")
     pairs = PAIRS[:100].copy()

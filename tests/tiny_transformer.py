@@ -8,6 +8,16 @@ import tempfile
 from conftest import need
 from samples import OBJECTS, SUBJECTS, VERBS
 
+# As in DeBERTa-v3, but with so few buckets that some of the tests' texts reach past them all.
+RELATIVE_POSITIONS = {
+    "relative_attention": True,
+    "position_buckets": 16,
+    "pos_att_type": ["p2c", "c2p"],
+    "share_att_key": True,
+    "position_biased_input": False,
+    "pooler_hidden_size": 16,
+}
+
 
 @functools.cache
 def tiny_transformer(family="bert", *, n_labels=3, dropout=0.05):
@@ -39,6 +49,7 @@ def tiny_transformer(family="bert", *, n_labels=3, dropout=0.05):
         pad_token_id=1,
         num_labels=n_labels or 2,
         initializer_range=0.2,
+        **(RELATIVE_POSITIONS if family == "deberta-v2" else {}),
     )
     kind = transformers.AutoModelForSequenceClassification if n_labels else transformers.AutoModel
     with seeded(0):

@@ -1,5 +1,7 @@
 """A pretrained transformer that reads pairs of texts, and what fine-tuning it needs."""
 
+import copy
+import functools
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,13 +12,29 @@ from torch import Tensor, nn
 from sklearn_sts._neural.batches import Batch
 
 # These families lay out their layers alike, and their heads read only the first position.
-_BERT_LIKE = {"bert", "electra", "roberta", "xlm-roberta"}
+_BERT_LIKE = {"bert", "deberta-v2", "electra", "roberta", "xlm-roberta"}
 # BERT's own recipe: Adam's first estimates are too noisy for full steps.
 _WARM_UP_SHARE = 0.1
 
 
 def _first_position(module: nn.Module, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
     return tuple(state[:, :1] for state in states)
+
+
+def _attend_within_reach(
+    attention: nn.Module, states: Tensor, *args: Any, rel_embeddings: Tensor, **kwargs: Any
+) -> Any:
+    """Run DeBERTa's attention with only the distances that texts of this length can have.
+
+    By itself it scores each token against all 512, which is half of its time on sentences.
+    """
+    middle = len(rel_embeddings) // 2
+    reach = min(states.shape[1], middle)
+    # A shallow copy shares the weights, and leaves other threads their own reach.
+    narrowed = copy.copy(attention)
+    narrowed.pos_ebd_size = reach
+    distances = rel_embeddings[middle - reach : middle + reach]
+    return type(attention).forward(narrowed, states, *args, rel_embeddings=distances, **kwargs)
 
 
 class PairReader(nn.Module):
@@ -34,6 +52,9 @@ class PairReader(nn.Module):
             # products of a six-layer model.
             last_layer = transformer.base_model.encoder.layer[-1]
             last_layer.attention.output.register_forward_pre_hook(_first_position)
+        for part in transformer.modules():
+            if transformer.config.model_type == "deberta-v2" and hasattr(part, "pos_ebd_size"):
+                part.forward = functools.partial(_attend_within_reach, part)
 
     def n_positions(self) -> int | None:
         """Return the most tokens that the model can read, if it has such a limit."""
