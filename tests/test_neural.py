@@ -200,6 +200,17 @@ def test_recurrent_encoders_learn():
         assert min(losses) < 0.95 * losses[0]
 
 
+def test_skip_thoughts_remember_the_start_of_a_sentence():
+    texts = [
+        "The doctor treated the patient before lunch, as he always did in those days.",
+        "The doctor treated the patient before lunch, which came as a real surprise.",
+        "The striker scored a goal in extra time, as he always did in those days.",
+    ]
+    first, same_start, same_end = SkipThoughtEncoder(kind="uni").fit_transform(texts)
+    assert first @ same_start > 0.4
+    assert first @ same_end < 0.8
+
+
 @pytest.mark.parametrize("kind", [InferSentEncoder, SkipThoughtEncoder])
 def test_recurrent_encoders_refuse_a_huge_text(kind):
     encoder = kind(vectors=TABLE, hidden_size=4, max_epochs=0)

@@ -177,7 +177,15 @@ class SkipThoughtEncoder(RecurrentEncoder):
             return inputs.of(rows), classes[ids[is_target]]
 
         train, valid = self._hold_out(Examples(has_next, batch_of, inputs.lengths), rng)
-        self._train(train, valid, require("torch").nn.CrossEntropyLoss, rng)
+        torch = require("torch")
+        frequent = torch.from_numpy(sequences.vectors[by_frequency[: self.n_output_words]])
+        self._train(
+            train,
+            valid,
+            torch.nn.CrossEntropyLoss,
+            rng,
+            network=lambda: self._make_network().set_output_words(frequent),
+        )
         self.weights_ = {
             key: value for key, value in self.weights_.items() if key.startswith("encoders.")
         }

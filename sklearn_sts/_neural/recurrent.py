@@ -6,6 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils import rnn
 
+# A GRU then keeps 95% of its state at each word, which suits the length of a sentence.
+_UPDATE_BIAS = 3.0
+# Long enough for a few hundred steps to tell likely words from unlikely ones.
+_OUTPUT_LENGTH = 4.0
+
 
 def _pack(words: Tensor, lengths: Tensor) -> rnn.PackedSequence:
     # An empty text is read as one padding vector.
@@ -42,6 +47,14 @@ class InferSent(nn.Module):
         return self.classifier(torch.cat([u, v, (u - v).abs(), u * v], dim=1))
 
 
+def _start_with_long_memory(cell: nn.GRU) -> None:
+    """Nearly shut the update gates. Half open, they leave only the last words in the last state."""
+    for name, parameter in cell.named_parameters():
+        if name.startswith("bias_hh"):
+            _reset, update, _new = parameter.chunk(3)
+            nn.init.constant_(update, _UPDATE_BIAS)
+
+
 class SkipThoughts(nn.Module):
     """GRU encoders of `hidden_size` outputs each, and decoders for the neighbouring sentences."""
 
@@ -64,7 +77,18 @@ class SkipThoughts(nn.Module):
             # One start state per direction tells the shared decoder which neighbour to write.
             self.start = nn.Linear(len(parts) * hidden_size, 2 * hidden_size)
             self.decoder = nn.GRU(n_inputs, hidden_size, batch_first=True)
-            self.output = nn.Linear(hidden_size, n_output_words)
+            # Words are scored through their own vectors, so that rare ones learn from their like.
+            self.register_buffer("output_words", torch.zeros(n_output_words, n_inputs))
+            self.output = nn.Linear(hidden_size, n_inputs, bias=False)
+            self.topic = nn.Linear(len(parts) * hidden_size, n_inputs, bias=False)
+            self.word_bias = nn.Parameter(torch.zeros(n_output_words))
+            for encoder in self.encoders.values():
+                _start_with_long_memory(encoder)
+
+    def set_output_words(self, vectors: Tensor) -> "SkipThoughts":
+        """Give the decoder the vector of each word that it can write."""
+        self.output_words = _OUTPUT_LENGTH * nn.functional.normalize(vectors, dim=1)
+        return self
 
     def _last_states(self, words: Tensor, lengths: Tensor) -> list[Tensor]:
         # The published encoders each have a table of their own; these lie side by side.
@@ -86,11 +110,16 @@ class SkipThoughts(nn.Module):
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
         """Given consecutive sentences (n, 2, length, d), score each one's words from the other."""
         words, lengths = words.flatten(0, 1), lengths.flatten()
-        starts = self.start(torch.cat(self._last_states(words, lengths), dim=1)).tanh()
+        thoughts = torch.cat(self._last_states(words, lengths), dim=1)
+        starts = self.start(thoughts).tanh()
         # The axes become: pair, sentence, neighbour to write (previous, next), state.
         starts = starts.reshape(-1, 2, 2, starts.shape[1] // 2)
         from_other = torch.stack([starts[:, 1, 0], starts[:, 0, 1]], dim=1).flatten(0, 1)
         previous_words = nn.functional.pad(words[:, :-1], (0, 0, 1, 0))
         states, _ = self.decoder(previous_words, from_other[None].to(words.dtype))
         is_word = torch.arange(words.shape[1], device=words.device) < lengths.clamp(min=1)[:, None]
-        return self.output(states[is_word])
+        # The other sentence also has a say in every word, or the decoder learns to do without it.
+        topics = self.topic(thoughts.unflatten(0, (-1, 2)).flip(1).flatten(0, 1))
+        leanings = topics @ self.output_words.T + self.word_bias
+        by_context = states[is_word] @ (self.output_words @ self.output.weight).T
+        return by_context + leanings.repeat_interleave(is_word.sum(dim=1), dim=0)
