@@ -11,6 +11,7 @@ from sklearn_sts import datasets
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("SKLEARN_STS_BUILD", ROOT / "resources" / "downloads"))
+PSL_STAND_IN = CACHE / "psl-stand-in.safetensors"
 NOT_MEASURED = "not measured"
 
 

@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 import spacy
-from common import NOT_MEASURED, development_sets, print_header, print_row, slashed
+from common import NOT_MEASURED, PSL_STAND_IN, development_sets, print_header, print_row, slashed
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from sklearn_sts import PairCosine, SIFTransformer, datasets, metrics
 
+A_VALUES = [1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 1e-1]
 COLUMNS = ["avg-GloVe", "GloVe+WR", "avg-PSL", "PSL+WR"]
 # For each of COLUMNS: the paper's figure, then the reproduction's.
 PUBLISHED = {
@@ -57,7 +58,7 @@ def reproduction_tokens(text: str) -> list[str]:
     ]
 
 
-def published_pipelines(vectors: str, weighted: bool) -> list[Pipeline]:
+def published_pipelines(vectors: Any, weighted: bool) -> list[Pipeline]:
     """Return the method under the paper's preprocessing, and under the reproduction's."""
     options = (
         {"frequencies": datasets.fetch_word_counts(), "n_components": 1}
@@ -107,27 +108,29 @@ def tune_a(name: str, pipeline: Pipeline) -> None:
     )
 
 
-A_VALUES = [1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 1e-1]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--glove", default="en_core_web_lg", help="glove.840B.300d.txt, or a spaCy pipeline"
     )
-    parser.add_argument("--psl", help="paragram_300_sl999.txt")
+    parser.add_argument(
+        "--psl",
+        help="paragram_300_sl999.txt; by default, what resources/build_psl_stand_in.py has built",
+    )
     arguments = parser.parse_args()
+    psl = arguments.psl or (PSL_STAND_IN if PSL_STAND_IN.exists() else None)
 
     ours = [
         [by_subset(pipeline) for pipeline in published_pipelines(vectors, weighted)]
         if vectors
         else None
-        for vectors in (arguments.glove, arguments.psl)
+        for vectors in (arguments.glove, psl)
         for weighted in (False, True)
     ]
     default = make_pipeline(SIFTransformer(), PairCosine())
     builtin = by_subset(default)
-    print(f"GloVe: {arguments.glove}. Cells: paper / reproduction preprocessing (published).")
+    print(f"GloVe: {arguments.glove}. PSL: {arguments.psl or ('stand-in' if psl else 'absent')}.")
+    print("Cells: paper / reproduction preprocessing (published).")
     print_header("Subset", *COLUMNS, "Built-in")
     for (year, name), figures in PUBLISHED.items():
         cells = (
