@@ -1,13 +1,15 @@
 """Running GIL-free kernels over chunks of texts on every core that is ours to use."""
 
+import collections
 import contextlib
+import contextvars
 import functools
+import math
 import multiprocessing
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
 from threadpoolctl import ThreadpoolController
@@ -24,11 +26,13 @@ _LENGTH_SAMPLES = 64
 
 _cpu_count = functools.cache(joblib.cpu_count)
 _native_pools = functools.cache(ThreadpoolController)
+# Tells a job within a chunk that the other cores are taken.
+_is_in_chunk = contextvars.ContextVar("is_in_chunk", default=False)
 
 
 def available_threads() -> int:
     """Return how many threads to start without oversubscribing a pool of workers."""
-    if threading.current_thread() is not threading.main_thread():
+    if threading.current_thread() is not threading.main_thread() or _is_in_chunk.get():
         return 1
     # joblib and Dask give each worker process its share through this variable.
     share = os.environ.get("OMP_NUM_THREADS", "")
@@ -48,7 +52,43 @@ def text_chunks(
     sample = texts[:: (len(texts) // _LENGTH_SAMPLES) | 1]
     row_length = 1 + width * sum(map(len, sample)) // len(sample)
     step = min(1 + characters // row_length, _MAX_ROWS_PER_CHUNK)
-    return spans(0, n_rows, step)
+    if step >= n_rows:
+        return [slice(0, n_rows)]
+    # An even number of equal chunks leaves no thread waiting at the end of a small job.
+    return spans(0, n_rows, math.ceil(n_rows / (2 * math.ceil(n_rows / step / 2))))
+
+
+def _share_out(
+    function: Callable[[Chunk], Result], chunks: Sequence[Chunk], n_threads: int
+) -> list[Result]:
+    """Work beside the helpers. A pool's caller would only wait, which a small job cannot repay."""
+    results: list[Any] = [None] * len(chunks)
+    errors: dict[int, BaseException] = {}
+    places = collections.deque(range(len(chunks)))
+
+    def work() -> None:
+        _is_in_chunk.set(True)
+        with contextlib.suppress(IndexError):  # No chunk is left.
+            while not errors:
+                place = places.popleft()
+                try:
+                    results[place] = function(chunks[place])
+                except BaseException as error:
+                    errors[place] = error
+
+    # New threads for each call leave none behind for a later fork to lose.
+    helpers = [threading.Thread(target=work) for _ in range(n_threads - 1)]
+    try:
+        for helper in helpers:
+            helper.start()
+        contextvars.copy_context().run(work)
+    finally:
+        places.clear()
+        for helper in filter(threading.Thread.is_alive, helpers):
+            helper.join()
+    if errors:
+        raise errors[min(errors)]
+    return results
 
 
 def map_chunks(
@@ -65,6 +105,5 @@ def map_chunks(
     one_each = (
         _native_pools().limit(limits=1, user_api="blas") if uses_blas else contextlib.nullcontext()
     )
-    # A pool per call leaves no thread behind for a later fork to lose.
-    with one_each, ThreadPoolExecutor(n_threads) as pool:
-        return list(pool.map(function, chunks))
+    with one_each:
+        return _share_out(function, chunks, n_threads)
