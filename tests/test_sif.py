@@ -22,6 +22,7 @@ from sklearn_sts import PairCosine, SIFTransformer, SpacyTokenizer, WordVectors,
 from sklearn_sts._core import threads
 from sklearn_sts._core.threads import available_threads
 from sklearn_sts._vectors import sources
+from sklearn_sts._vectors.lookup import Tokens
 
 WORDS = [f"w{number}" for number in range(200)]
 MATRIX = np.random.RandomState(0).normal(size=(200, 10)) + 0.7
@@ -195,6 +196,36 @@ def test_chunks_run_side_by_side_on_the_cores_given(monkeypatch):
     meeting = threading.Barrier(3, timeout=20)  # It breaks unless three threads wait at once.
     workers = threads.map_chunks(lambda _: (meeting.wait(), threading.get_ident())[1], range(9))
     assert len(set(workers)) == 3
+
+
+def test_the_first_faulty_chunk_is_reported_and_the_rest_are_dropped(monkeypatch):
+    monkeypatch.setattr(threads, "_cpu_count", lambda: 2)
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    second_failed, shares = threading.Event(), []
+
+    def fail(chunk):
+        shares.append(available_threads())
+        if chunk == 0:
+            assert second_failed.wait(20)
+        second_failed.set()
+        raise IndexError(f"chunk {chunk}")
+
+    with pytest.raises(IndexError, match="chunk 0"):
+        threads.map_chunks(fail, range(9))
+    assert shares == [1, 1]
+    assert available_threads() == 2
+
+
+@given(st.integers(0, 2**16), st.lists(st.integers(0, 400), min_size=1, max_size=4))
+def test_repeats_in_long_texts_count_in_full(seed, lengths):
+    table, rng = WordVectors.load("builtin"), np.random.default_rng(seed)
+    # Rows 4096 apart compete for one place among the recent tokens, and the last are unknown.
+    choices = [*range(2000, 2010), 2000 + 4096, 2000 + 8192, len(table) + 5, len(table) + 4101]
+    ids = rng.choice(choices, sum(lengths)).astype(np.int32)
+    offsets, pool = np.cumsum([0, *lengths]), table.pooler()
+    parts = np.split(pool.each(ids).astype(np.float64), offsets[1:-1])
+    expected = [part.sum(axis=0) / max(len(part), 1) for part in parts]
+    np.testing.assert_allclose(pool(Tokens(ids, offsets)), expected, atol=1e-5)
 
 
 def test_workers_share_the_cores(monkeypatch):

@@ -198,3 +198,10 @@ def test_a_foreign_tokeniser_gets_the_text_as_typed(kind, tmp_path, rng):
     encoder = SIFTransformer(tmp_path, n_components=0)
     np.testing.assert_allclose(encoder.fit_transform(FOREIGN), model.encode(FOREIGN), atol=1e-5)
     assert np.isfinite(encoder.transform(["half \ud83d", "\0", ""])).all()
+
+
+@pytest.mark.parametrize("text", ["1,000", "Wi-Fi", "1,00", "\U0001f44d", "caf\u00e9"])
+def test_respelling_does_not_depend_on_the_place_in_the_text(text):
+    table = WordVectors.load("builtin")
+    for n_spaces in range(70):
+        assert table.tokenize(" " * n_spaces + text) == table.tokenize(text)

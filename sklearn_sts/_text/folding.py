@@ -100,21 +100,31 @@ def _is_accent(code: int) -> bool:
     return _FIRST_ACCENT <= code & POINT_MASK <= _LAST_ACCENT
 
 
+@subroutine
+def _fold_plain(points: Codes, position: int, table: Codes, codes: Codes, size: int) -> int:
+    """Fold characters up to the next that is more or less than one code; return their number."""
+    for count in range(len(points) - position):
+        # Here and in other hot loops, an unsigned index spares numba's check for negative ones.
+        entry = np.uint32(table[points[np.uint64(position + count)]] ^ np.uint32(_UNSEEN))
+        if entry >= _EXPANSION:
+            return count
+        codes[np.uint64(size + count)] = entry
+    return len(points) - position
+
+
 @kernel
 def _fold_codes(
     points: Codes, table: Codes, expansions: Codes, codes: Codes
 ) -> tuple[int, int, int]:
     """Fill `codes`; return what was found, the number of codes, and how many are `END`."""
     found = _PLAIN
-    size = n_ends = 0
-    for position in range(len(points)):
-        # Here and in other hot loops, an unsigned index spares numba's check for negative ones.
-        entry = table[points[np.uint64(position)]] ^ np.uint32(_UNSEEN)
-        if entry < _EXPANSION:
-            codes[np.uint64(size)] = entry
-            size += 1
-            n_ends += entry == END
-            continue
+    position = size = len(points) * 0  # A literal 0 would compile the subroutine twice.
+    while True:
+        n_plain = _fold_plain(points, position, table, codes, size)
+        position, size = position + n_plain, size + n_plain
+        if position == len(points):
+            break
+        entry = table[points[position]] ^ np.uint32(_UNSEEN)
         if entry == _UNSEEN:
             return _HAS_UNSEEN, 0, 0
         first = entry & POINT_MASK
@@ -136,6 +146,10 @@ def _fold_codes(
                 place -= 1
             codes[place] = code
             size += 1
+        position += 1
+    n_ends = np.int32(0)
+    for place in range(size):
+        n_ends = np.int32(n_ends + np.int32(codes[np.uint64(place)] == np.uint32(END)))
     return found, size, n_ends
 
 

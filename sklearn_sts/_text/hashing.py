@@ -21,6 +21,9 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _ROW_BITS = np.uint64(24)
 MAX_ROWS = (1 << 24) - 2
 _ROW_MASK = np.uint64((1 << 24) - 1)
+# 128 kB, of which the built-in table sets one bit in fourteen.
+_SIEVE_BITS = 20
+_SIEVE_SHIFT = np.uint64(64 - _SIEVE_BITS)
 
 
 @subroutine
@@ -94,6 +97,20 @@ def index_rows(hashes: Hashes, rows: NDArray[np.int64]) -> Hashes:
     table = empty_table(len(hashes))
     _fill(table, hashes, rows)
     return table
+
+
+@subroutine
+def may_hold(sieve: NDArray[np.uint8], state: np.uint64) -> int:
+    """Return 1 for each hash that made a sieve, and for a few others; or else 0."""
+    bit = state >> _SIEVE_SHIFT
+    return np.int64(sieve[bit >> np.uint64(3)] >> (bit & np.uint64(7))) & 1  # type: ignore[return-value]
+
+
+def build_sieve(hashes: Hashes) -> NDArray[np.uint8]:
+    """Set one bit for each hash. Unlike a table, the bits stay in the processor's cache."""
+    bits = np.zeros(1 << _SIEVE_BITS, dtype=np.bool_)
+    bits[hashes >> _SIEVE_SHIFT] = True
+    return np.packbits(bits, bitorder="little")
 
 
 def build_table(hashes: Hashes) -> Hashes:

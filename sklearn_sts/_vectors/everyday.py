@@ -3,7 +3,7 @@
 import numpy as np
 
 from sklearn_sts._core.jit import kernel, subroutine
-from sklearn_sts._text.folding import POINT_MASK, PUNCTUATION, SPACE, SYMBOL, Codes, is_digit
+from sklearn_sts._text.folding import DIGIT, POINT_MASK, PUNCTUATION, SPACE, SYMBOL, Codes, is_digit
 from sklearn_sts._text.hashing import SEED, Hashes, extend, find
 from sklearn_sts._text.lexicon import NUMBER_WORDS
 
@@ -15,6 +15,8 @@ _BLANK = SPACE | ord(" ")
 _SIGNS, _PICTOGRAPHS = (0x2190, 0x2BFF), (0x1F000, 0x1FAFF)
 # A family of four, with skin tones, is no longer than this.
 _MAX_EMOJI_LENGTH = 8
+# Plain text is passed over this many characters at once, in a loop that vectorises.
+_STRIDE = 32
 
 
 @subroutine
@@ -68,30 +70,32 @@ def _emoji_length(codes: Codes, start: int, table: Hashes) -> int:
 
 
 @subroutine
-def _copy_plain(codes: Codes, position: int, out: Codes, size: int) -> int:
-    """Copy codes up to the next that may be respelled, and return their number."""
-    for count in range(len(codes) - position):
-        code = codes[np.uint64(position + count)]
-        if (code == _COMMA) | (code == _HYPHEN) | (code & POINT_MASK >= _SIGNS[0]):
-            return count
-        out[np.uint64(size + count)] = code
-    return len(codes) - position
+def _may_change(code: int, following: int) -> bool:
+    is_in_number = (code == _COMMA) & (following >= DIGIT) & (following < SYMBOL)
+    return is_in_number | (code == _HYPHEN) | (code & POINT_MASK >= _SIGNS[0])
 
 
 @kernel
 def respell(codes: Codes, table: Hashes) -> Codes:
     """Drop the comma of "1,000" and the hyphen of "wi-fi", and make each known emoji a word."""
     out = np.empty(3 * len(codes), dtype=np.uint32)  # An emoji gains a space on each side.
-    position = size = hyphenated_end = 0
+    # A literal 0 would compile each subroutine twice.
+    position = size = hyphenated_end = len(codes) * 0
     drops_hyphens = False
-    while True:
-        n_plain = _copy_plain(codes, position, out, size)
-        position += n_plain
-        size += n_plain
-        if position == len(codes):
-            return out[:size]
+    while position < len(codes):
+        n_plain = min(_STRIDE, len(codes) - 1 - position)
+        first_suspect = np.int32(n_plain)
+        for step in range(n_plain):
+            at = np.uint64(position + step)
+            out[np.uint64(size + step)] = codes[at]
+            is_suspect = _may_change(codes[at], codes[at + np.uint64(1)])
+            first_suspect = min(first_suspect, np.int32(step if is_suspect else _STRIDE))
+        position += first_suspect
+        size += first_suspect
+        if first_suspect == _STRIDE:
+            continue
         code = codes[position]
-        emoji_length = _emoji_length(codes, position, table)
+        emoji_length = _emoji_length(codes, position, table) if _is_emoji(code) else 0
         if emoji_length > 0:
             out[size] = out[size + emoji_length + 1] = _BLANK
             for part in range(emoji_length):
@@ -108,3 +112,4 @@ def respell(codes: Codes, table: Hashes) -> Codes:
             out[size] = code
             size += 1
         position += 1
+    return out[:size]

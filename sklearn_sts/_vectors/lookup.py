@@ -28,12 +28,14 @@ from sklearn_sts._text.folding import (
 from sklearn_sts._text.hashing import (
     SEED,
     Hashes,
+    build_sieve,
     extend,
     extend_over,
     find,
     hash_whole,
     hash_words,
     index_rows,
+    may_hold,
     scramble,
 )
 from sklearn_sts._text.splitting import JOIN_COMPOUNDS, JOIN_NOTHING, find_words, whole_words
@@ -48,6 +50,8 @@ MAX_WORDPIECE_LENGTH = 100
 UNKNOWN_BITS = 24
 
 _APOSTROPHE, _HASH_SIGN, _LETTER_N, _LETTER_T = map(ord, "'#nt")
+# The columns of the pieces that a word may start with.
+_STATE, _PIECE_END = range(2)
 # English tables hold a few stray words of other scripts, and hundreds of Chinese characters;
 # a table for such a language holds thousands of either.
 _MIN_WORDS_PER_SCRIPT = 50
@@ -62,6 +66,10 @@ class Tokens(NamedTuple):
 
     def select(self, keep: NDArray[np.bool_]) -> "Tokens":
         return Tokens(self.ids[keep], _offsets(keep)[self.offsets])
+
+    def of_texts(self, start: int, stop: int) -> "Tokens":
+        cuts = self.offsets[start : stop + 1]
+        return Tokens(self.ids[cuts[0] : cuts[-1]], cuts - cuts[0])
 
 
 class Lookup(Protocol):
@@ -83,34 +91,27 @@ def _unknown_id(state: np.uint64, n_rows: int) -> int:
 
 
 @subroutine
-def _add_pieces(
+def _longest_piece(
     codes: Codes,
     start: int,
     end: int,
+    state: np.uint64,
     table: Hashes,
-    states: Hashes,
-    ids: NDArray[np.int32],
-    size: int,
-) -> int:
-    """Add a word's longest-first pieces and return the new size, or -1 if it has none."""
-    if end - start > MAX_WORDPIECE_LENGTH:
-        return -1
-    state = SEED
-    while start < end:
-        for length in range(end - start):
-            state = extend(state, codes[start + length])
-            states[length] = state
-        length, row = end - start, -1
-        while length > 0 and row < 0:
-            length -= 1
-            row = find(table, states[length])
-        if row < 0:
-            return -1
-        ids[size] = row
-        size += 1
-        start += length + 1
-        state = extend(extend(SEED, _HASH_SIGN), _HASH_SIGN)
-    return size
+    sieve: NDArray[np.uint8],
+    candidates: Hashes,
+) -> tuple[int, int]:
+    """Return the row and the end of the longest entry that starts at `start`; -1 if none does."""
+    n_candidates = 0
+    for position in range(start, end):
+        state = extend(state, codes[np.uint64(position)])
+        candidates[np.uint64(n_candidates), _STATE] = state
+        candidates[np.uint64(n_candidates), _PIECE_END] = position + 1
+        n_candidates += may_hold(sieve, state)
+    row = -1
+    while n_candidates > 0 and row < 0:
+        n_candidates -= 1
+        row = find(table, candidates[np.uint64(n_candidates), _STATE])
+    return row, np.int64(candidates[np.uint64(n_candidates), _PIECE_END])  # type: ignore[return-value]
 
 
 @subroutine
@@ -159,6 +160,7 @@ def _find_rows(
     word_offsets: NDArray[np.int64],
     word_table: Hashes,
     table: Hashes,
+    sieve: NDArray[np.uint8],
     n_rows: int,
     has_pieces: bool,
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
@@ -170,7 +172,8 @@ def _find_rows(
 
     ids = np.empty(len(codes), dtype=np.int32)
     offsets = np.empty(len(word_offsets), dtype=np.int64)
-    states = np.empty(MAX_WORDPIECE_LENGTH, dtype=np.uint64)
+    candidates = np.empty((MAX_WORDPIECE_LENGTH, 2), dtype=np.uint64)
+    continuation = extend(extend(SEED, _HASH_SIGN), _HASH_SIGN)
     # A literal 0 would compile each subroutine twice.
     size: int = np.int64(0)  # type: ignore[assignment]
     offsets[0] = 0
@@ -186,11 +189,14 @@ def _find_rows(
             if not has_pieces:
                 size = _add_parts(codes, start, end, table, n_rows, ids, size)
                 continue
-            grown = _add_pieces(codes, start, end, table, states, ids, size)
-            if grown < 0:
-                ids[size] = _unknown_id(hashes[word], n_rows)
-                grown = size + 1
-            size = grown
+            first_piece, state = size, SEED
+            row = 0 if end - start <= MAX_WORDPIECE_LENGTH else -1
+            while start < end and row >= 0:
+                row, start = _longest_piece(codes, start, end, state, table, sieve, candidates)
+                ids[size], state = row, continuation
+                size += 1
+            if row < 0:
+                ids[first_piece], size = _unknown_id(hashes[word], n_rows), first_piece + 1
         offsets[text + 1] = size
     return ids[:size], offsets
 
@@ -201,6 +207,7 @@ def _split_and_find(
     n_texts: int,
     word_table: Hashes,
     table: Hashes,
+    sieve: NDArray[np.uint8],
     n_rows: int,
     has_pieces: bool,
     respells: bool,
@@ -210,7 +217,9 @@ def _split_and_find(
         codes = respell(codes, table)
     joining = JOIN_NOTHING if has_pieces else JOIN_COMPOUNDS
     starts, ends, hashes, offsets = find_words(codes, n_texts, np.int64(joining))  # type: ignore[arg-type]
-    return _find_rows(codes, starts, ends, hashes, offsets, word_table, table, n_rows, has_pieces)
+    return _find_rows(
+        codes, starts, ends, hashes, offsets, word_table, table, sieve, n_rows, has_pieces
+    )
 
 
 def _script(token: str) -> str:
@@ -267,6 +276,7 @@ class CompiledLookup:
             lacking = _rows_in_lacking_scripts(joined_words.split("\0"))
             rows = rows[~np.isin(rows, lacking)]
         self._table = self._word_table = index_rows(hashes[rows], rows)
+        self._sieve = build_sieve(hashes[rows])
         if self._respells:
             # Only whole words are numbers: "ten" is "10", but "tenuous" does not start with it.
             self._word_table = _with_number_words(hashes, rows)
@@ -277,6 +287,7 @@ class CompiledLookup:
             n_texts,
             self._word_table,
             self._table,
+            self._sieve,
             self._n_rows,
             self._has_pieces,
             self._respells,
@@ -296,7 +307,9 @@ class CompiledLookup:
         codes = fold(words, strip_accents=False)
         offsets = _offsets([len(text) for text in texts])
         whole = whole_words(codes, hash_whole(codes, len(words)), offsets)
-        return Tokens(*_find_rows(*whole, self._table, self._table, self._n_rows, False))
+        return Tokens(
+            *_find_rows(*whole, self._table, self._table, self._sieve, self._n_rows, False)
+        )
 
 
 class HuggingFaceLookup:

@@ -18,6 +18,10 @@ _WINDOW_BITS = UNKNOWN_BITS // 2
 _WINDOW_MASK = (1 << _WINDOW_BITS) - 1
 # Asking for rows this many tokens early pools documents 1.3 times as fast, and rare words twice.
 _TOKENS_AHEAD = 16
+# Many times the distinct tokens of a page, so that few repeats go unnoticed.
+_RECENT_SLOTS = 4096
+# A sentence has too few repeats to pay for finding them.
+_MIN_TOKENS_TO_MERGE = 64
 
 
 @functools.cache
@@ -77,6 +81,38 @@ def _prefetch_row(rows: NDArray[Any], factors: Floats, row: int) -> None:
     prefetch(np.intp(factors.ctypes.data) + row * factors.itemsize)
 
 
+@subroutine
+def _merge_repeats(
+    ids: NDArray[np.int32], offsets: NDArray[np.int64]
+) -> tuple[NDArray[np.int32], Floats, NDArray[np.int64]]:
+    """Return each text's distinct tokens, their shares of it, and the new offsets.
+
+    Over half of a document's tokens are repeats. One that is missed is merely listed twice.
+    """
+    distinct = np.empty(len(ids), np.int32)
+    shares = np.empty(len(ids), np.float32)
+    ends = np.empty(len(offsets), np.int64)
+    recent = np.full(_RECENT_SLOTS, -1, np.int32)
+    ends[0] = size = 0
+    for text in range(len(offsets) - 1):
+        start, end, first = offsets[text], offsets[text + 1], size
+        share = np.float32(1 / max(end - start, 1))
+        for at in range(start, end):
+            token = ids[np.uint64(at)]
+            distinct[np.uint64(size)], shares[np.uint64(size)] = token, 0
+            place = size
+            if end - start >= _MIN_TOKENS_TO_MERGE:
+                slot = np.uint64(token & (_RECENT_SLOTS - 1))
+                # These compile without branches: the processor cannot guess what is a repeat.
+                place = recent[slot] if recent[slot] >= first else size
+                place = place if distinct[np.uint64(place)] == token else size
+                recent[slot] = place
+            shares[np.uint64(place)] += share
+            size += place == size
+        ends[text + 1] = size
+    return distinct[:size], shares, ends
+
+
 @kernel
 def _pool(
     ids: NDArray[np.int32],
@@ -88,10 +124,10 @@ def _pool(
 ) -> None:
     """Write the mean of each text's rows, each times its factor."""
     n_rows, n_features = rows.shape
+    ids, shares, offsets = _merge_repeats(ids, offsets)
     n_prefetched = 0
     for text in range(len(out)):
         token, end = offsets[text], offsets[text + 1]
-        share = np.float32(1 / max(end - token, 1))
         for j in range(n_features):
             out[text, j] = 0
         while token < end:
@@ -101,7 +137,7 @@ def _pool(
             first = np.uint64(ids[token])
             if first >= n_rows:
                 unknown = np.int64(first) - n_rows
-                factor = share * factors[n_rows + unknown % UNKNOWN_SLOTS]
+                factor = shares[token] * factors[n_rows + unknown % UNKNOWN_SLOTS]
                 low, high = np.uint64(unknown & _WINDOW_MASK), np.uint64(unknown >> _WINDOW_BITS)
                 for j in range(n_features):
                     at = np.uint64(j)
@@ -110,9 +146,9 @@ def _pool(
             elif token + 2 < end and max(ids[token + 1], ids[token + 2]) < n_rows:
                 # Three rows at once read and write the sum a third as often.
                 second, third = np.uint64(ids[token + 1]), np.uint64(ids[token + 2])
-                first_factor = share * factors[first]
-                second_factor = share * factors[second]
-                third_factor = share * factors[third]
+                first_factor = shares[token] * factors[first]
+                second_factor = shares[token + 1] * factors[second]
+                third_factor = shares[token + 2] * factors[third]
                 for j in range(n_features):
                     out[text, j] += (
                         first_factor * np.float32(rows[first, j])
@@ -121,7 +157,7 @@ def _pool(
                     )
                 token += 3
             else:
-                factor = share * factors[first]
+                factor = shares[token] * factors[first]
                 for j in range(n_features):
                     out[text, j] += factor * np.float32(rows[first, j])
                 token += 1
