@@ -7,7 +7,7 @@ import sklearn_sts
 from sklearn_sts._cli import models
 from sklearn_sts._cli.inputs import Input, cell_texts, options_prefixed, report, report_columns
 from sklearn_sts._cli.outputs import SCORE_DECIMALS, Output
-from sklearn_sts._search.join import SCORE_COLUMN, SUFFIX, match_keys
+from sklearn_sts._search.join import SUFFIX, added_names, match_keys
 from sklearn_sts._user_files.reader import Table
 from sklearn_sts._user_files.rows import Row
 from sklearn_sts._user_files.sources import STANDARD_STREAM, Source
@@ -96,12 +96,7 @@ def _added_columns(left: Table, right: Table) -> dict[str, Any]:
     """Name the right table's columns and the score, and give their Arrow types."""
     names = right.header or [f"column{place + 1}{SUFFIX}" for place in range(right.width)]
     types = right.source.schema.types if right.source.schema else ["string"] * right.width
-    columns: dict[str, Any] = {}
-    for name, kind in zip([*names, SCORE_COLUMN], [*types, "double"], strict=True):
-        while name in columns or name in (left.header or []):
-            name += SUFFIX
-        columns[name] = kind
-    return columns
+    return dict(zip(added_names(left.header or [], names), [*types, "double"], strict=True))
 
 
 def _cells_as_shown(table: Table, rows: list[Row]) -> list[list[Any]]:

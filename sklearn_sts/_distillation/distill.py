@@ -15,7 +15,7 @@ from sklearn_sts._core.threads import text_chunks
 from sklearn_sts._core.validation import check_flat_texts, check_texts
 from sklearn_sts._distillation.training import follow_teacher, separate_triplets
 from sklearn_sts._distillation.vocabulary import choose_entries, sample_texts
-from sklearn_sts._encoders.teachers import Spool, as_function
+from sklearn_sts._encoders.teachers import Spool, as_function, best_rotation
 from sklearn_sts._vectors.arrays import make_table
 from sklearn_sts._vectors.frequencies import (
     DEFAULT_A,
@@ -24,11 +24,7 @@ from sklearn_sts._vectors.frequencies import (
     fixed_frequencies,
     sif_weights,
 )
-from sklearn_sts._vectors.lookup import (
-    CONTINUATION,
-    Lookup,
-    make_lookup,
-)
+from sklearn_sts._vectors.lookup import CONTINUATION, Lookup, make_lookup
 from sklearn_sts._vectors.pooling import Floats
 from sklearn_sts._vectors.word_vectors import WordVectors
 
@@ -64,8 +60,7 @@ def _align_with_start(
     products = taught_anchors.products_with(lambda block: rows[anchors[block]])
     corpus_weight = _CORPUS_WEIGHT * min(1, len(anchors) / counts.shape[0])
     products += corpus_weight * spool.products_with(lambda block: counts[block] @ rows)
-    left, _, right = np.linalg.svd(products, full_matrices=False)
-    return rows, (left @ right).astype(np.float32)
+    return rows, best_rotation(products)
 
 
 def distill_vectors(

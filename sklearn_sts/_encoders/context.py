@@ -110,7 +110,7 @@ class ContextEncoder(Encoder):
 
     def _adapted(self, network: Network, texts: list[str]) -> Network:
         from sklearn_sts._encoders.context_training import Lessons, train_network
-        from sklearn_sts._encoders.teachers import Spool, as_function
+        from sklearn_sts._encoders.teachers import Spool, as_function, best_rotation
 
         check_scalar(self.max_epochs, "max_epochs", Integral, min_val=1)
         check_scalar(
@@ -129,8 +129,7 @@ class ContextEncoder(Encoder):
             taught = Spool(as_function(self.teacher, texts), texts, file, bar)
             # The teacher's space is turned to fit ours, so that only real differences are learned.
             products = taught.products_with(lambda rows: _unit_vectors(network, texts[rows], 0))
-            left, _, right = np.linalg.svd(products, full_matrices=False)
-            targets = taught.projected((left @ right).astype(np.float32))
+            targets = taught.projected(best_rotation(products))
         weights = train_network(
             network,
             Lessons(texts, np.arange(len(texts)), targets),

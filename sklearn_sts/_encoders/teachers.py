@@ -40,6 +40,12 @@ def as_function(teacher: Any, texts: list[str]) -> Encode:
     return lambda block: encode_flat(teacher, block, dense=True)
 
 
+def best_rotation(products: NDArray[np.float64]) -> Floats:
+    """Return the rotation that brings the teacher nearest to the vectors of `products_with`."""
+    left, _, right = np.linalg.svd(products, full_matrices=False)
+    return np.asarray(left @ right, dtype=np.float32)
+
+
 class Spool:
     """A teacher's unit vectors, kept in a temporary file, and read back centred."""
 

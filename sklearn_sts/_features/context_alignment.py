@@ -106,11 +106,10 @@ class ContextAlignment(PairFeature):
 
     def measure(self, texts: list[str]) -> Columns:
         """Return one row for each pair in a chunk of interleaved texts."""
-        ids, offsets = self._network.tokenize(texts)
+        tokens = self._network.tokenize(texts)
         columns = np.empty((len(texts) // 2, len(_SYMMETRIC) + 2 * len(_BY_SIDE)))
-        for rows in steps(offsets[::2]):
-            cuts = offsets[2 * rows.start : 2 * rows.stop + 1]
-            columns[rows] = self._columns(Tokens(ids[cuts[0] : cuts[-1]], cuts - cuts[0]))
+        for rows in steps(tokens.offsets[::2]):
+            columns[rows] = self._columns(tokens.of_texts(2 * rows.start, 2 * rows.stop))
         return columns
 
     def _columns(self, tokens: Tokens) -> Columns:

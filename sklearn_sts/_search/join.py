@@ -1,5 +1,6 @@
 """Joining two frames on similar texts."""
 
+from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
@@ -12,7 +13,7 @@ from sklearn_sts._core.batching import distinct
 from sklearn_sts._search.index import Match, SimilarityIndex
 from sklearn_sts._search.reranking import accepted_scores
 
-SCORE_COLUMN, SUFFIX = "match_score", "_right"
+_SCORE_COLUMN, SUFFIX = "match_score", "_right"
 # How many rows a reranker judges for each key, and how many a key may fall back on.
 _N_CANDIDATES = 10
 
@@ -57,9 +58,8 @@ def match_keys(
 ) -> list[Match | None]:
     """Return the match in `right` of each text of `left`, or None."""
     if min_score is not None:
-        check_scalar(min_score, "min_score", Real)
-    if min_score is not None and reranker is None:
-        check_scalar(min_score, "min_score", Real, min_val=0, max_val=1)
+        limits = {"min_val": 0, "max_val": 1} if reranker is None else {}
+        check_scalar(min_score, "min_score", Real, **limits)
     if not any(map(str.strip, right)):
         return [None] * len(left)
     keys, places = distinct(left)
@@ -76,9 +76,8 @@ def match_keys(
 
 
 def _as_key(cell: Any) -> str:
-    if (
-        isinstance(cell, float) and cell.is_integer()
-    ):  # pandas reads 1998 so if its column has gaps.
+    # pandas reads 1998 as 1998.0 if its column has gaps.
+    if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return str(cell)
 
@@ -94,10 +93,10 @@ def _keys(frame: Any, columns: list[Any], side: str) -> list[str]:
     return [" ".join(_as_key(cell) for cell in row if pd.isna(cell) is not True) for row in rows]
 
 
-def _added_names(left: Any, right: Any) -> list[Any]:
-    """Name the right frame's columns and the score, so that none hides another."""
-    used, names = set(left.columns), []
-    for name in [*right.columns, SCORE_COLUMN]:
+def added_names(left: Iterable[Any], right: Iterable[Any]) -> list[Any]:
+    """Name the right table's columns and the score, so that none hides another."""
+    used, names = set(left), []
+    for name in [*right, _SCORE_COLUMN]:
         while name in used:
             name = f"{name}{SUFFIX}"
         used.add(name)
@@ -106,7 +105,7 @@ def _added_names(left: Any, right: Any) -> list[Any]:
 
 
 def _join_pandas(left: Any, right: Any, rows: list[int | None], scores: NDArray[Any]) -> Any:
-    names = _added_names(left, right)
+    names = added_names(left.columns, right.columns)
     added = right.reset_index(drop=True).set_axis(names[:-1], axis=1)
     if None in rows:  # A gap would turn whole numbers into floats, and round long ids.
         for name in added.select_dtypes(["integer", "bool"], exclude="timedelta"):
@@ -121,7 +120,9 @@ def _join_polars(left: Any, right: Any, rows: list[int | None], scores: NDArray[
 
     positions = pl.Series(rows, dtype=pl.UInt32)
     columns = [column.gather(positions) for column in right] + [pl.Series(scores, nan_to_null=True)]
-    return left.with_columns(map(pl.Series.alias, columns, _added_names(left, right)))
+    return left.with_columns(
+        map(pl.Series.alias, columns, added_names(left.columns, right.columns))
+    )
 
 
 def _library(frame: Any) -> str:
