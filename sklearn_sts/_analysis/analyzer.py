@@ -1,7 +1,7 @@
 """Analysing a batch of texts with either tagger."""
 
 import itertools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,18 +11,16 @@ from sklearn_sts._analysis.traits import (
     MARK,
     OTHER,
     UNTAGGED,
-    ClosedClasses,
     Traits,
     closed_classes,
     find_traits,
 )
-from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.memo import Memo
 from sklearn_sts._text.folding import Codes, fold, to_string
 from sklearn_sts._text.hashing import hash_whole
 from sklearn_sts._text.spacy_tokenizer import load_pipeline
-from sklearn_sts._text.splitting import JOIN_CONTRACTIONS, Words, find_words, whole_words
-from sklearn_sts._wordnet.database import Dictionary, WordNet
+from sklearn_sts._text.splitting import JOIN_CONTRACTIONS, Words, split, whole_words
+from sklearn_sts._wordnet.database import WordNet
 from sklearn_sts._wordnet.morphology import ADJECTIVE, ADVERB, NOUN, VERB
 
 LEXICON = "lexicon"
@@ -79,17 +77,6 @@ def _tag_with_spacy(texts: list[str], name: str) -> tuple[Words, NDArray[np.int8
     return whole_words(codes, keys, np.cumsum([0, *(len(tagged[text]) for text in texts)])), tags
 
 
-@kernel
-def _analyse_untagged(
-    codes: Codes, n_texts: int, closed: ClosedClasses, dictionary: Dictionary
-) -> tuple[tuple[NDArray[Any], ...], Codes, tuple[NDArray[Any], ...]]:
-    # One call: on a single pair, returning to Python between the steps outlasts the steps.
-    starts, ends, hashes, offsets = find_words(codes, n_texts, np.int64(JOIN_CONTRACTIONS))  # type: ignore[arg-type]
-    fields, spellings, first_tokens = make_bags(codes, starts, ends, hashes, offsets)
-    tags = np.full(len(first_tokens), UNTAGGED, np.int8)
-    return fields, spellings, find_traits(spellings, tags, closed, dictionary)
-
-
 class Analyzer(NamedTuple):
     """A tagger and a WordNet."""
 
@@ -97,14 +84,15 @@ class Analyzer(NamedTuple):
     wordnet: WordNet
 
     def analyse(self, texts: list[str]) -> Analysis:
-        lexicon = closed_classes(), self.wordnet.dictionary
         if self.tagger == LEXICON:
-            codes = fold(texts, strip_accents=False)
-            fields, spellings, traits = _analyse_untagged(codes, len(texts), *lexicon)
+            words = split(fold(texts, strip_accents=False), len(texts), JOIN_CONTRACTIONS)
+            tags = np.full(len(words.hashes), UNTAGGED, np.int8)
         else:
             words, tags = _tag_with_spacy(texts, self.tagger)
-            fields, spellings, first_tokens = make_bags(*words)
-            traits = find_traits(spellings, tags[first_tokens], *lexicon)
+        fields, spellings, first_tokens = make_bags(*words)
+        traits = find_traits(
+            spellings, tags[first_tokens], closed_classes(), self.wordnet.dictionary
+        )
         return Analysis(Bags(*fields), Traits(*traits), spellings, self.wordnet)
 
     def analyse_once(self, texts: list[str]) -> Analysis:

@@ -127,6 +127,7 @@ def _wide_rows(vectors: WordVectors, weights: Weights) -> Pooler:
     rows, factors = vectors.pooler(default_weights(vectors))
     rows, entries = np.array(rows), weights["wide_entries"]
     rows[entries], factors[entries] = weights["wide"], weights["wide_scales"]
+    rows.flags.writeable = False  # Like the table's own, so that both share one compiled kernel.
     return Pooler(rows, factors)
 
 
@@ -177,8 +178,7 @@ class Network:
         windows = window_offsets(tokens.offsets)
         parts = [np.empty((0, self.vectors.n_features), dtype=np.float32)]
         for step in steps(windows):
-            cuts = windows[step.start : step.stop + 1]
-            ids, cuts = tokens.ids[cuts[0] : cuts[-1]], cuts - cuts[0]
+            ids, cuts = Tokens(tokens.ids, windows).of_texts(step.start, step.stop)
             parts.append(self.pool(self.read(ids, cuts), cuts))
         by_window = np.concatenate(parts)
         if windows is tokens.offsets:

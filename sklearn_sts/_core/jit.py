@@ -27,7 +27,12 @@ from sklearn_sts._core.paths import cache_home
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered so that they vectorise; NaN and infinity keep their meaning.
-_OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+_OPTIONS = {
+    "nogil": True,
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,  # No C code calls a kernel, and the wrapper takes time to compile.
+}
 _SETTING_LOCK = threading.Lock()
 
 
@@ -123,7 +128,7 @@ def kernel(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    options = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options = {**_OPTIONS, "no_cpython_wrapper": True}
     return cast(Function, numba.njit(forceinline=True, **options)(function))
 
 

@@ -139,7 +139,7 @@ def _mismatches(bags: Bags, traits: Traits, antonyms: Lists, directional: bool) 
         out[pair, _NEGATION] = first_negations != second_negations
         out[pair, _ANTONYMS] = _has_antonyms(bags, traits, antonyms, pair, partners)
         out[pair, _WORD_ORDER] = n_steps_back / max(n_steps, 1)
-        store_sides(sides, directional, out, pair, _N_SYMMETRIC)
+        store_sides(sides, directional, out, pair)
     return out
 
 

@@ -163,7 +163,7 @@ def _compare(spellings: Spellings, ngrams: Ngrams, weights: Weights, directional
             sides[side, _MISSING_CODES], longest = _mark_codes(spellings, 2 * pair + side, table)
         out[pair, _SHARED_CODE] = longest / (longest + _TYPICAL_CODE_LENGTH)
         out[pair, _CODE_CONFLICT] = sides[0, _MISSING_CODES] * sides[1, _MISSING_CODES] > 0
-        store_sides(sides, directional, out, pair, _N_SYMMETRIC)
+        store_sides(sides, directional, out, pair)
     return out
 
 

@@ -9,7 +9,6 @@ from scipy import sparse
 from sklearn import config_context
 from sklearn.pipeline import FeatureUnion
 
-from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.threads import map_chunks
 from sklearn_sts._features.base import Columns, PairFeature
 from sklearn_sts._features.chunks import pair_chunks
@@ -46,18 +45,9 @@ def _call(method: Any, texts: list[str], *arguments: Any) -> Columns:
     return np.asarray(columns.toarray() if sparse.issparse(columns) else columns, dtype=np.float64)
 
 
-@kernel
-def all_finite(columns: Columns) -> bool:
-    """Tell whether no value is NaN or infinite; on one pair, NumPy takes several times as long."""
-    is_finite = True
-    for value in columns.flat:
-        is_finite &= np.isfinite(value)
-    return is_finite
-
-
 def _join(parts: Parts, blocks: list[Columns], first_row: int, allow_nan: bool) -> Columns:
     columns = np.concatenate(blocks, axis=1)
-    if not allow_nan and not all_finite(columns):
+    if not allow_nan and not np.isfinite(columns).all():
         for (_, part), block in zip(parts, blocks, strict=True):
             for row, column in np.argwhere(~np.isfinite(block)):
                 raise ValueError(

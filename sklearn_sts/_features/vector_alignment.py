@@ -92,8 +92,9 @@ class Alignment(NamedTuple):
 
 @subroutine
 def _cosine(two_rows: Floats, if_zero: float) -> float:
-    norms = np.sqrt(np.float64(row_dot(two_rows, 0, 0)) * row_dot(two_rows, 1, 1))
-    return min(1.0, max(-1.0, row_dot(two_rows, 0, 1) / norms)) if norms > 0 else if_zero
+    a, b = len(two_rows) - 2, len(two_rows) - 1  # Each literal would compile `row_dot` again.
+    norms = np.sqrt(np.float64(row_dot(two_rows, a, a)) * row_dot(two_rows, b, b))
+    return min(1.0, max(-1.0, row_dot(two_rows, a, b) / norms)) if norms > 0 else if_zero
 
 
 @kernel
@@ -156,7 +157,7 @@ def _find_best(bags: Bags, units: Floats, weights: Floats, pair: int, best: Floa
         if weights[bags.words[i]] > 0:
             for j in range(bags.offsets[2 * pair + 1], bags.offsets[2 * pair + 2]):
                 if weights[bags.words[j]] > 0:
-                    cosine = row_dot(units, bags.words[i], bags.words[j])
+                    cosine = row_dot(units, np.int64(bags.words[i]), np.int64(bags.words[j]))  # type: ignore[arg-type]
                     best[i], best[j] = max(best[i], cosine), max(best[j], cosine)
 
 
@@ -194,7 +195,7 @@ def _align(bags: Bags, units: Floats, weights: Floats, directional: bool) -> Col
         out[pair, _WORD_COSINE] = _cosine(sums, 0.0)
         # Where a text has no unshared words, the cosine of all the words stands in.
         out[pair, _UNSHARED_COSINE] = _cosine(unshared_sums, out[pair, _WORD_COSINE])
-        store_sides(sides, directional, out, pair, _N_SYMMETRIC)
+        store_sides(sides, directional, out, pair)
     return out
 
 

@@ -14,10 +14,9 @@ def side_names(names: list[str], directional: bool) -> list[str]:
 
 
 @subroutine
-def store_sides(
-    sides: Columns, directional: bool, out: Columns, row: int, first_column: int
-) -> None:
-    """Write the two texts' values, one text to a row of `sides`, in the order of `side_names`."""
+def store_sides(sides: Columns, directional: bool, out: Columns, row: int) -> None:
+    """Write each text's row of `sides` to the last columns, in the order of `side_names`."""
+    first_column = out.shape[1] - sides.size
     for column in range(sides.shape[1]):
         a, b = sides[0, column], sides[1, column]
         if not directional and a > b:

@@ -15,9 +15,7 @@ from sklearn.utils.validation import validate_data
 
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.estimator import Estimator
-from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.validation import check_labels, check_numbers, check_sample_weight
-from sklearn_sts._features.union import all_finite
 
 Matrix = NDArray[np.float64]
 
@@ -42,27 +40,6 @@ _SLOPE_VARIANCE = 10.0
 
 def _blocks(n_rows: int) -> list[slice]:
     return spans(0, n_rows, _ROWS_PER_BLOCK)
-
-
-@kernel
-def _standard_scores(X: Matrix, mean: Matrix, scale: Matrix) -> Matrix:
-    standard = np.empty(X.shape)
-    for row in range(len(X)):
-        for column in range(len(mean)):
-            score = (X[row, column] - mean[column]) / scale[column]
-            standard[row, column] = min(max(score, -_MAX_STANDARD_SCORE), _MAX_STANDARD_SCORE)
-    return standard
-
-
-@kernel
-def _subtract_lengths(exponent: Matrix, standard: Matrix, gamma: float, offsets: Matrix) -> None:
-    """Turn `2 * gamma * (row . landmark)` into `-gamma * squared distance`, in one pass."""
-    for row in range(len(exponent)):
-        squared_length = 0.0
-        for column in range(standard.shape[1]):
-            squared_length += standard[row, column] ** 2
-        for landmark in range(len(offsets)):
-            exponent[row, landmark] += offsets[landmark] - gamma * squared_length
 
 
 def check_classes(classes: NDArray[Any]) -> None:
@@ -125,11 +102,13 @@ class _NystroemRidge(Estimator):
         return tags
 
     def _standardize(self, X: Matrix) -> Matrix:
-        return _standard_scores(np.ascontiguousarray(X), self.mean_, self.scale_)
+        return ((X - self.mean_) / self.scale_).clip(-_MAX_STANDARD_SCORE, _MAX_STANDARD_SCORE)
 
     def _kernel(self, standard: Matrix) -> Matrix:
+        # The three terms of -gamma * |row - landmark|².
         exponent = standard @ self.projection_
-        _subtract_lengths(exponent, standard, self.gamma_, self.offsets_)
+        exponent += self.offsets_
+        exponent -= self.gamma_ * np.vecdot(standard, standard)[:, None]
         return np.exp(exponent, out=exponent)
 
     def _choose_landmarks(self, X: Matrix, weights: Matrix) -> Matrix:
@@ -230,7 +209,7 @@ class _NystroemRidge(Estimator):
             and X.shape[1:] == self.mean_.shape
             and len(X) > 0
             and "feature_names_in_" not in vars(self)
-            and all_finite(X)
+            and np.isfinite(X).all()
         ):
             return X
         return np.asarray(validate_data(self, X, dtype=np.float64, reset=False))

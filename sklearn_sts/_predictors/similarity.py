@@ -35,14 +35,15 @@ def _settle(
 ) -> None:
     """Give blank texts the bottom of the scale, and keep its top for equal texts."""
     for pair in range(len(scores)):
-        first = words[offsets[2 * pair] : offsets[2 * pair + 1]]
-        second = words[offsets[2 * pair + 1] : offsets[2 * pair + 2]]
-        if len(first) == 0 or len(second) == 0:
+        start, middle, end = offsets[2 * pair], offsets[2 * pair + 1], offsets[2 * pair + 2]
+        are_equal = middle - start == end - middle
+        if are_equal:
+            for place in range(start, middle):
+                are_equal &= words[place] == words[place + middle - start]
+        if start == middle or middle == end:
             scores[pair] = SCALE[0]
-        elif np.array_equal(first, second):
-            scores[pair] = SCALE[1]
         else:
-            scores[pair] = min(scores[pair], _MOST_IF_UNEQUAL)
+            scores[pair] = SCALE[1] if are_equal else min(scores[pair], _MOST_IF_UNEQUAL)
 
 
 def _score_chunk(texts: list[str]) -> NDArray[np.float64]:
