@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from common import CACHE, NOT_MEASURED, print_header, print_row
-from joblib import Memory
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, ShuffleSplit, cross_val_predict
@@ -18,11 +17,13 @@ from sklearn.pipeline import make_pipeline
 
 from sklearn_sts import (
     CNNClozeClassifier,
+    ContextEncoder,
     CosineClozeClassifier,
     PretrainedEncoder,
     RNNClozeClassifier,
     SIFTransformer,
     SkipThoughtEncoder,
+    TransformerClozeClassifier,
     datasets,
     metrics,
 )
@@ -43,6 +44,7 @@ PUBLISHED_SETTINGS = {
 SENTIMENT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 STORIES_FOR_SENTIMENT = 3000
 STORIES_FOR_SKIP_THOUGHTS = 15_000
+STORIES_FOR_ENTAILMENT = 128
 STORIES_FOR_GRID = 10_000
 MOOD_WEIGHT = 0.6
 
@@ -69,9 +71,8 @@ def flat(vectors: np.ndarray) -> np.ndarray:
     return vectors.reshape(-1, vectors.shape[-1])
 
 
-@Memory(CACHE, verbose=0).cache
-def encode(encoder: Any, texts: Splits, n_stories_to_fit: int | None = None) -> tuple:
-    return tuple(texts.map(encoder.fit(texts.train[:n_stories_to_fit]).transform))
+def encode(encoder: Any, texts: Splits, n_stories_to_fit: int | None = None) -> Splits:
+    return texts.map(encoder.fit(texts.train[:n_stories_to_fit]).transform)
 
 
 def estimate_mood(cheap: Splits, sentiment: np.ndarray) -> Splits:
@@ -109,18 +110,17 @@ class Report:
 
 
 def encodings(texts: Splits, skip_thoughts: str | None) -> Iterator[tuple[str, Splits]]:
-    yield "built-in vectors", Splits(*encode(SIFTransformer(), texts))
-    small = SkipThoughtEncoder(hidden_size=128, max_epochs=1)
-    yield (
-        "small skip-thoughts trained on the stories (stand-in)",
-        Splits(*encode(small, texts, STORIES_FOR_SKIP_THOUGHTS)),
-    )
-    yield "MiniLM", Splits(*encode(PretrainedEncoder(precision="int8", cache_dir=CACHE), texts))
+    yield "`SIFTransformer`", encode(SIFTransformer(), texts)
+    yield "`ContextEncoder(spelling=0)`", encode(ContextEncoder(spelling=0), texts)
+    for name, n_epochs in {
+        "trained on 15,000 stories (stand-in)": 1,
+        "untrained (control)": 0,
+    }.items():
+        small = SkipThoughtEncoder(hidden_size=128, max_epochs=n_epochs)
+        yield f"small skip-thoughts, {name}", encode(small, texts, STORIES_FOR_SKIP_THOUGHTS)
     if skip_thoughts:
-        yield (
-            "published skip-thoughts",
-            Splits(*encode(SkipThoughtEncoder(skip_thoughts, allow_pickle=True), texts)),
-        )
+        published = SkipThoughtEncoder(skip_thoughts, allow_pickle=True)
+        yield "published skip-thoughts", encode(published, texts)
 
 
 def search_grid(vectors: Splits, answers: np.ndarray) -> None:
@@ -137,7 +137,7 @@ def search_grid(vectors: Splits, answers: np.ndarray) -> None:
         refit=False,
     )
     results = search.fit(vectors.train[:STORIES_FOR_GRID]).cv_results_
-    print_header("nt", "Margin", "Validation (built-in vectors, small network)")
+    print_header("nt", "Margin", "Validation (`SIFTransformer`, small network)")
     for parameters, score in zip(results["params"], results["mean_test_score"], strict=True):
         print_row(parameters["nt"], parameters["margin"], f"{score:.3f}")
 
@@ -151,26 +151,39 @@ def fit_on_items(report: Report, name: str, features: list[np.ndarray]) -> None:
     )
 
 
-def go_further(report: Report, texts: Splits, builtin: Splits, minilm: Splits) -> None:
+def entailment_ranker(stories: np.ndarray) -> TransformerClozeClassifier:
+    """Fit only the head of an entailment model, to tell each story's ending from another's."""
+    stories = stories[:STORIES_FOR_ENTAILMENT]
+    items = np.column_stack([stories, np.roll(stories[:, 4], 1)])
+    return TransformerClozeClassifier(max_epochs=0).fit(items, np.zeros(len(items), int))
+
+
+def go_further(report: Report, texts: Splits, sif: Splits, context: Splits) -> None:
     few = texts._replace(train=texts.train[:STORIES_FOR_SENTIMENT])
-    sentiment = Splits(*encode(PretrainedEncoder(SENTIMENT_MODEL, cache_dir=CACHE), few)).map(unit)
-    cheap = minilm.beside(builtin)
-    with_mood = minilm.beside(
+    sentiment = encode(PretrainedEncoder(SENTIMENT_MODEL, cache_dir=CACHE), few).map(unit)
+    cheap = context.beside(sif)
+    with_mood = context.beside(
         estimate_mood(cheap, sentiment.train).map(lambda mood: MOOD_WEIGHT * mood)
     )
     report.fit(
-        "Published network and settings, MiniLM + mood (stand-in)",
-        RNNClozeClassifier(**PUBLISHED_SETTINGS),
+        "Published network and settings for 10 epochs, `ContextEncoder` + mood (stand-in)",
+        RNNClozeClassifier(**PUBLISHED_SETTINGS | {"max_epochs": 10}),
         with_mood.map(lambda part: 2 * part),
         "0.682 / 0.665",
     )
-    main = report.fit("RNN, MiniLM + mood", RNNClozeClassifier(hidden_size=128), with_mood)
+    main = report.fit(
+        "RNN, `ContextEncoder` + mood", RNNClozeClassifier(hidden_size=128), with_mood
+    )
     other = report.fit(
         "RNN, DistilBERT SST-2 on 3,000 stories",
         RNNClozeClassifier(hidden_size=64, max_epochs=5),
         sentiment,
     )
     report.row("The last two together", np.add(main, other))
+    ranker = entailment_ranker(texts.train)
+    entailment = [ranker.decision_function(items) for items in texts[1:]]
+    report.row("`TransformerClozeClassifier(max_epochs=0)` on 128 stories", entailment)
+    report.row("Both RNNs and that transformer together", np.sum([main, other, entailment], axis=0))
 
     def lead(items: np.ndarray) -> np.ndarray:
         return items[:, 5] - items[:, 4]
@@ -188,8 +201,8 @@ def go_further(report: Report, texts: Splits, builtin: Splits, minilm: Splits) -
                 [
                     endings[-1],
                     lead(moods)[:, None] * moods[:, :4],
-                    agreement(minilm[split]),
-                    agreement(builtin[split]),
+                    agreement(context[split]),
+                    agreement(sif[split]),
                     ranker_lead / 2,
                 ]
             )
@@ -214,25 +227,26 @@ def main() -> None:
     stories = datasets.load_rocstories(arguments.stories).data[: 3000 if arguments.quick else None]
     texts, report = Splits(stories, valid.data, test.data), Report(valid.target, test.target)
     vectors = dict(encodings(texts, arguments.skip_thoughts))
-    builtin = vectors["built-in vectors"]
+    sif = vectors["`SIFTransformer`"]
 
-    search_grid(builtin, valid.target)
+    search_grid(sif, valid.target)
     print_header(f"Trained on {len(stories):,} stories alone", "Validation", "Test", "Published")
     print_row("DSSM", NOT_MEASURED, NOT_MEASURED, "test 0.585")
     for name, encoded in vectors.items():
         report.fit(f"Cosine, {name}", CosineClozeClassifier(), encoded, "test 0.552")
         report.fit(f"RNN, {name}", RNNClozeClassifier(hidden_size=128), encoded)
     report.fit(
-        "RNN with in-batch softmax, built-in vectors",
+        "RNN with in-batch softmax, `SIFTransformer`",
         RNNClozeClassifier(hidden_size=128, loss="softmax"),
-        builtin,
+        sif,
     )
-    report.fit("CNN, built-in vectors", CNNClozeClassifier(hidden_size=128), builtin)
-    pipeline = make_pipeline(SIFTransformer(), RNNClozeClassifier()).fit(stories)
-    report.row(
-        "`make_pipeline(SIFTransformer(), RNNClozeClassifier())`, no labels at all",
-        map(pipeline.decision_function, texts[1:]),
-    )
+    report.fit("CNN, `SIFTransformer`", CNNClozeClassifier(hidden_size=128), sif)
+    for encoder in (SIFTransformer(), ContextEncoder(), ContextEncoder(spelling=0)):
+        pipeline = make_pipeline(encoder, RNNClozeClassifier()).fit(stories)
+        report.row(
+            f"`make_pipeline({encoder}, RNNClozeClassifier())`, no labels at all",
+            map(pipeline.decision_function, texts[1:]),
+        )
     name = "Published network and settings, published skip-thoughts"
     if arguments.skip_thoughts:
         report.fit(
@@ -244,7 +258,7 @@ def main() -> None:
     else:
         print_row(name, NOT_MEASURED, NOT_MEASURED, "0.682 / 0.665")
     if not arguments.quick:
-        go_further(report, texts, builtin, vectors["MiniLM"])
+        go_further(report, texts, sif, vectors["`ContextEncoder(spelling=0)`"])
 
 
 if __name__ == "__main__":
