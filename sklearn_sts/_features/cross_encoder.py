@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
 
-from sklearn_sts._core.batching import equal_length_batches, spans
+from sklearn_sts._core.batching import similar_length_batches, spans
 from sklearn_sts._core.devices import usable_device
 from sklearn_sts._core.estimator import name_array
 from sklearn_sts._core.extras import require
@@ -208,7 +208,7 @@ class CrossEncoderScore(TransformerMixin, PairEstimator):
         with progress_bar("Scoring", total=len(pairs), unit="pair", show=self.verbose) as bar:
             for span in spans(0, len(pairs), _PAIRS_PER_BLOCK):
                 lengths = self._count_tokens(pairs[span], first_row=span.start)
-                for batch in equal_length_batches(lengths, CPU_TOKENS_PER_BATCH):
+                for batch in similar_length_batches(lengths, CPU_TOKENS_PER_BATCH):
                     rows = span.start + batch
                     scores[rows] = self._score([pairs[row] for row in rows])
                     bar.update(len(rows))

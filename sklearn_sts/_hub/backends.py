@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.batching import equal_length_batches, spans
+from sklearn_sts._core.batching import equal_length_batches, similar_length_batches, spans
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.model_settings import model_architecture, model_modules, read_settings
 from sklearn_sts._core.threads import map_chunks
@@ -244,7 +244,7 @@ class TorchBackend:
             return [np.arange(rows.start, rows.stop) for rows in spans(0, len(texts), size)]
         encodings = limit.tokenizer.encode_batch_fast([prompt + text for text in texts])
         lengths = [min(len(encoding), limit.max_tokens) for encoding in encodings]
-        return equal_length_batches(lengths, self._tokens_per_batch)
+        return similar_length_batches(lengths, self._tokens_per_batch)
 
     def encode(self, texts: list[str], prompt: str, task: Task, progress: Progress) -> Floats:
         """Return one vector for each text, which is cut at the limit."""
