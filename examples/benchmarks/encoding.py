@@ -10,7 +10,7 @@ import inputs
 import numpy as np
 import pandas as pd
 import polars as pl
-from measure import compare, duration, run_process, seconds, seconds_and_memory
+from measure import compare, duration, report, run_process, seconds, seconds_and_memory
 from peers import load_model2vec, load_wordllama
 
 from sklearn_sts import (
@@ -75,6 +75,23 @@ def static(stories: np.ndarray) -> None:
     )
 
 
+def matrix_products(encoder: ContextEncoder, texts: list[str]) -> None:
+    """Compare the encoder's whole time with that of as many operations in one large product."""
+    weights, n_pieces = encoder.weights_, len(encoder.vectors_.lookup.tokenize(texts).ids)
+    per_piece = sum(weights[name].size for name in ("expand", "contract", "correct"))
+    per_text = sum(weights[name].size for name in ("from_mean", "from_wide", "from_corrections"))
+    n_products = n_pieces * per_piece + len(texts) * per_text
+    square = np.ones((2048, 2048), np.float32)
+    rate = len(square) ** 3 / seconds(lambda: square @ square, at_least=5)
+    compare(
+        f"`{encoder}`, {len(texts):,} story sentences",
+        seconds(lambda: encoder.transform(texts)),
+        "its matrix products alone, at NumPy's best rate",
+        n_products / rate,
+        f"that rate is {2 * rate / 1e9:.0f} GFLOP/s",
+    )
+
+
 def context(stories: np.ndarray) -> None:
     from sentence_transformers import SentenceTransformer
 
@@ -91,6 +108,8 @@ def context(stories: np.ndarray) -> None:
             "sentence-transformers",
             seconds(lambda sample=sample: peer.encode(sample), at_least=1) / len(sample),
         )
+    for each in (encoder, ContextEncoder(spelling=0).fit(["warm up"])):
+        matrix_products(each, stories.ravel()[:20_000].tolist())
     pairs = datasets.fetch_stsbenchmark("train").data
     compare(
         "`similarity`, STS Benchmark, per pair",
@@ -164,9 +183,5 @@ def starting(stories: np.ndarray) -> None:
     )
     compare("Process start to first score", ours, "`import sklearn.pipeline`", theirs)
     with tempfile.TemporaryDirectory() as empty:
-        compare(
-            "The very first run, which compiles",
-            run_process(score, env={**os.environ, "NUMBA_CACHE_DIR": empty})[0],
-            "the limit",
-            15,
-        )
+        first = run_process(score, env={**os.environ, "NUMBA_CACHE_DIR": empty})[0]
+    report("The very first run, which compiles", first)

@@ -73,3 +73,8 @@ def compare(job: str, ours: float, peer: str, theirs: float, note: str = "") -> 
     ratio = theirs / ours
     shown = f"{ratio:.0f}x" if ratio >= 100 else f"{ratio:.3g}x"
     print_row(job, duration(ours), peer, duration(theirs), shown, note)
+
+
+def report(job: str, ours: float, note: str = "") -> None:
+    """Print a job that has no peer."""
+    print_row(job, duration(ours), "", "", "", note)

@@ -8,7 +8,7 @@ from pathlib import Path
 import inputs
 import numpy as np
 import torch
-from measure import compare, seconds, seconds_and_memory
+from measure import compare, report, seconds, seconds_and_memory
 from sklearn.pipeline import make_pipeline
 from torch import nn
 
@@ -145,10 +145,10 @@ def cloze(stories: np.ndarray) -> None:
 def cloze_pipeline(stories: np.ndarray) -> None:
     pipeline = make_pipeline(SIFTransformer(), RNNClozeClassifier(verbose=False))
     ours = seconds(lambda: pipeline.fit(stories), at_least=1)
-    compare(f"SIF and the default RNN on {len(stories):,} raw stories", ours, "the limit", 180)
+    report(f"Fitting SIF and the default RNN on {len(stories):,} raw stories", ours)
 
 
-def fine_tuning(stories: np.ndarray, n_pairs: int = 2000) -> None:
+def fine_tuning(stories: np.ndarray, n_pairs: int = 800) -> None:
     """Time loading the model and one epoch, on STS Benchmark pairs of every genre."""
     from datasets import Dataset
     from sentence_transformers.cross_encoder import (

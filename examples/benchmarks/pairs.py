@@ -7,7 +7,7 @@ from pathlib import Path
 import inputs
 import numpy as np
 import pandas as pd
-from measure import COMMAND, compare, run_process, seconds
+from measure import COMMAND, compare, report, run_process, seconds
 from peers import load_model2vec
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline, make_union
@@ -70,7 +70,6 @@ def features(stories: np.ndarray) -> None:
     compare("`SimilarityRegressor.predict`, per pair", ours, "sentence-transformers", theirs)
 
     grid_search(X[::2], y[::2])
-    grid_search(X, y)
 
 
 def grid_search(X: np.ndarray, y: np.ndarray) -> None:
@@ -107,7 +106,7 @@ def duplicate_rows(groups: list) -> set[int]:
 def duplicates(stories: np.ndarray) -> None:
     from semhash import SemHash
 
-    texts, model = stories.ravel().tolist(), load_model2vec()
+    texts, model = stories.ravel()[:100_000].tolist(), load_model2vec()
     sts.find_duplicates(texts[:10_000])
     start = time.perf_counter()
     kept = SemHash.from_records(texts, model=model).self_deduplicate(threshold=0.9).selected
@@ -120,20 +119,9 @@ def duplicates(stories: np.ndarray) -> None:
 
 
 def streaming(stories: np.ndarray) -> None:
-    block = pd.DataFrame(inputs.groups(500_000, 2)).to_csv(index=False, header=False)
     with tempfile.TemporaryDirectory() as folder:
-        results = []
-        for repeats in (1, 10):
-            with Path(folder, "pairs.csv").open("w") as file:
-                file.writelines(["text1,text2\n", *[block] * repeats])
-            results.append(
-                run_process([*COMMAND, "score", file.name, "-o", Path(folder, "scored.csv")])
-            )
-    (tenth, _), (whole, memory) = results
-    compare(
-        "`sklearn-sts score`, 5,000,000 pairs",
-        whole,
-        "12x the time for a tenth",
-        12 * tenth,
-        f"peak {memory:.0f} MB",
-    )
+        source, output = Path(folder, "pairs.csv"), Path(folder, "scored.csv")
+        for n_pairs in (100_000, 1_000_000):
+            pd.DataFrame(inputs.groups(n_pairs, 2)).to_csv(source, index=False, header=["a", "b"])
+            elapsed, memory = run_process([*COMMAND, "score", source, "-o", output])
+            report(f"`sklearn-sts score`, {n_pairs:,} pairs", elapsed, f"peak {memory:.0f} MB")

@@ -37,7 +37,10 @@ def bm25s_search(queries: list[str], corpus: list[str]) -> None:
     index = bm25s.BM25(backend="numba")
     index.index(bm25s.tokenize(corpus, **options), show_progress=False)
     index.retrieve(
-        bm25s.tokenize(queries, **options), k=10, n_threads=available_threads(), show_progress=False
+        bm25s.tokenize(queries, **options),
+        k=min(10, len(corpus)),
+        n_threads=available_threads(),
+        show_progress=False,
     )
 
 
