@@ -5,7 +5,6 @@ Request the three files at https://cs.rochester.edu/nlp/rocstories/. Cells are a
 """
 
 import argparse
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,9 +40,9 @@ PUBLISHED_SETTINGS = {
     "max_epochs": 40,
     "patience": None,
 }
+SIF, CONTEXT = "`SIFTransformer`", "`ContextEncoder(spelling=0)`"
 SENTIMENT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 STORIES_FOR_SENTIMENT = 3000
-STORIES_FOR_SKIP_THOUGHTS = 15_000
 STORIES_FOR_ENTAILMENT = 128
 STORIES_FOR_GRID = 10_000
 MOOD_WEIGHT = 0.6
@@ -71,8 +70,8 @@ def flat(vectors: np.ndarray) -> np.ndarray:
     return vectors.reshape(-1, vectors.shape[-1])
 
 
-def encode(encoder: Any, texts: Splits, n_stories_to_fit: int | None = None) -> Splits:
-    return texts.map(encoder.fit(texts.train[:n_stories_to_fit]).transform)
+def encode(encoder: Any, texts: Splits) -> Splits:
+    return texts.map(encoder.fit(texts.train).transform)
 
 
 def estimate_mood(cheap: Splits, sentiment: np.ndarray) -> Splits:
@@ -109,18 +108,18 @@ class Report:
         return leads
 
 
-def encodings(texts: Splits, skip_thoughts: str | None) -> Iterator[tuple[str, Splits]]:
-    yield "`SIFTransformer`", encode(SIFTransformer(), texts)
-    yield "`ContextEncoder(spelling=0)`", encode(ContextEncoder(spelling=0), texts)
-    for name, n_epochs in {
-        "trained on 15,000 stories (stand-in)": 1,
-        "untrained (control)": 0,
-    }.items():
-        small = SkipThoughtEncoder(hidden_size=128, max_epochs=n_epochs)
-        yield f"small skip-thoughts, {name}", encode(small, texts, STORIES_FOR_SKIP_THOUGHTS)
+def encoders(skip_thoughts: str | None) -> dict[str, Any]:
+    chosen = {
+        SIF: SIFTransformer(),
+        CONTEXT: ContextEncoder(spelling=0),
+        "small skip-thoughts trained on the stories (stand-in)": SkipThoughtEncoder(
+            hidden_size=128, max_epochs=1
+        ),
+        "the same untrained (control)": SkipThoughtEncoder(hidden_size=128, max_epochs=0),
+    }
     if skip_thoughts:
-        published = SkipThoughtEncoder(skip_thoughts, allow_pickle=True)
-        yield "published skip-thoughts", encode(published, texts)
+        chosen["published skip-thoughts"] = SkipThoughtEncoder(skip_thoughts, allow_pickle=True)
+    return chosen
 
 
 def search_grid(vectors: Splits, answers: np.ndarray) -> None:
@@ -222,19 +221,26 @@ def main() -> None:
         help="the published files; their tables are unpickled, so trust your copy",
     )
     parser.add_argument("--quick", action="store_true", help="3,000 stories, and no slow rows")
+    parser.add_argument(
+        "--only", default="", metavar="TEXT", help="just the encoders with this in their name"
+    )
     arguments = parser.parse_args()
     valid, test = map(datasets.load_story_cloze, (arguments.validation, arguments.test))
     stories = datasets.load_rocstories(arguments.stories).data[: 3000 if arguments.quick else None]
     texts, report = Splits(stories, valid.data, test.data), Report(valid.target, test.target)
-    vectors = dict(encodings(texts, arguments.skip_thoughts))
-    sif = vectors["`SIFTransformer`"]
-
-    search_grid(sif, valid.target)
+    vectors = {
+        name: encode(encoder, texts)
+        for name, encoder in encoders(arguments.skip_thoughts).items()
+        if arguments.only in name
+    }
     print_header(f"Trained on {len(stories):,} stories alone", "Validation", "Test", "Published")
     print_row("DSSM", NOT_MEASURED, NOT_MEASURED, "test 0.585")
     for name, encoded in vectors.items():
         report.fit(f"Cosine, {name}", CosineClozeClassifier(), encoded, "test 0.552")
         report.fit(f"RNN, {name}", RNNClozeClassifier(hidden_size=128), encoded)
+    if arguments.only:
+        return
+    sif = vectors[SIF]
     report.fit(
         "RNN with in-batch softmax, `SIFTransformer`",
         RNNClozeClassifier(hidden_size=128, loss="softmax"),
@@ -258,7 +264,8 @@ def main() -> None:
     else:
         print_row(name, NOT_MEASURED, NOT_MEASURED, "0.682 / 0.665")
     if not arguments.quick:
-        go_further(report, texts, sif, vectors["`ContextEncoder(spelling=0)`"])
+        go_further(report, texts, sif, vectors[CONTEXT])
+    search_grid(sif, valid.target)
 
 
 if __name__ == "__main__":
