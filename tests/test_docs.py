@@ -40,6 +40,7 @@ NEEDS = {
 
 
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.S | re.M)
+COMPILE_NOTICE = re.compile(r"sklearn_sts: compiling.*\n")
 DECIMAL = re.compile(r"[-+]?\d+\.\d*")
 
 
@@ -84,9 +85,11 @@ def test_page(page, tmp_path, monkeypatch, capsys):
         if language == "python":
             exec(code, namespace)
             assert_prints(capsys.readouterr().out, shown)
-        for command in re.findall(r"^\$ (.*)", code, re.M):
-            done = subprocess.run(command, shell=True, capture_output=True, text=True)
-            assert done.returncode == 0, done.stderr
+            continue
+        commands = " && ".join(re.findall(r"^\$ (.*)", code, re.M))
+        done = subprocess.run(f"({commands}) 2>&1", shell=True, stdout=subprocess.PIPE, text=True)
+        assert done.returncode == 0, done.stdout
+        assert_prints(COMPILE_NOTICE.sub("", done.stdout), shown)
     for target in re.findall(r"\]\(((?!http)[^)#]+)", page.read_text(encoding="utf-8")):
         assert (page.parent / target).exists()
 
