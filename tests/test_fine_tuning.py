@@ -9,7 +9,6 @@ from samples import cloze_items, scored_pairs
 from sklearn import config_context
 from sklearn.metrics import r2_score
 from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
 from tiny_transformer import tiny_transformer
 
 from sklearn_sts._cloze.transformer import TransformerClozeClassifier
@@ -88,7 +87,9 @@ def test_cloze_learns_and_swapping_endings_swaps_the_answer():
     np.testing.assert_allclose(three[:, :2], model.score_endings(ITEMS), atol=1e-5)
 
 
-@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "electra", "mpnet", "deberta-v2"])
+@pytest.mark.parametrize(
+    "family", ["bert", "roberta", "xlm-roberta", "electra", "mpnet", "deberta-v2"]
+)
 def test_start_is_the_best_mix_of_the_models_own_outputs(family):
     folder, transformers = tiny_transformer(family, dropout=0.0), need("transformers")
     pairs = PAIRS[:100].copy()
@@ -188,9 +189,9 @@ def test_search_routes_weights_and_holds_rows_out():
         model = tiny(directional=True, validation_fraction=0.1, patience=None).set_fit_request(
             sample_weight=True
         )
-        pipeline = make_pipeline(model.set_score_request(sample_weight=True))
-        search = GridSearchCV(pipeline, {"transformerregressor__max_epochs": [0, 6]}, cv=2)
-        best = search.fit(X, y, sample_weight=np.ones(len(y))).best_estimator_[0]
+        model.set_score_request(sample_weight=True)
+        search = GridSearchCV(model, {"max_epochs": [0, 6]}, cv=2)
+        best = search.fit(X, y, sample_weight=np.ones(len(y))).best_estimator_
     assert best.max_epochs == 6
     assert "valid_loss" in best.history_[0]
 

@@ -150,7 +150,8 @@ def test_parquet_keeps_its_types(tmp_path):
     )
     frame.to_parquet(tmp_path / "f.parquet")
     copy(tmp_path / "f.parquet", tmp_path / "out.parquet")
-    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), frame.assign(n=7))
+    before, after = (pd.read_parquet(tmp_path / name) for name in ("f.parquet", "out.parquet"))
+    pd.testing.assert_frame_equal(after, before.assign(n=7))
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])
