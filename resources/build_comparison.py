@@ -22,8 +22,8 @@ from sklearn_sts._context.partners import N_FACTS
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.paths import BUNDLED
 from sklearn_sts._core.tensor_files import write_tensors
-from sklearn_sts._neural.context import Packed, PackedNet, RiseAndFall
-from sklearn_sts._neural.training import Batches, Progress, seeded
+from sklearn_sts._neural.context import WARM_UP_SHARE, Packed, PackedNet
+from sklearn_sts._neural.training import Batches, Progress, RiseAndFall, seeded
 from sklearn_sts._text.lexicon import AUXILIARIES, FUNCTION_WORDS, NEGATIONS
 
 # As large as thirty times a six-layer transformer's speed allows, beside the encoder.
@@ -126,7 +126,7 @@ def train(network: Network, entries: Weights, pairs: pd.DataFrame) -> Weights:
         max_epochs=N_EPOCHS,
         train_split=None,
         verbose=0,
-        callbacks=[RiseAndFall(), Progress("ContextAlignment", True)],
+        callbacks=[RiseAndFall(WARM_UP_SHARE), Progress("ContextAlignment", True)],
     )
     with seeded(0):
         net.initialize().train_to_end(

@@ -27,7 +27,7 @@ class TransformerClozeClassifier(ClozeClassifier, FineTunedEstimator):
 
     Parameters
     ----------
-    model : str or path, default="cross-encoder/nli-MiniLM2-L6-H768"
+    model : str or path, default="cross-encoder/nli-deberta-v3-xsmall"
         The Hub name or folder of any encoder, such as BERT, RoBERTa or DeBERTa. Training starts
         from its classification head, if it has one. The default was trained on entailment only.
     truncate : bool, default=False

@@ -41,16 +41,14 @@ def available_threads() -> int:
     return 1 if multiprocessing.parent_process() else int(_cpu_count())
 
 
-def text_chunks(
-    texts: Sequence[str], width: int = 1, characters: int = _CHARACTERS_PER_CHUNK
-) -> list[slice]:
-    """Cut rows of `width` texts into slices of rows that hold about `characters` each."""
-    n_rows = len(texts) // width
+def text_chunks(texts: Sequence[str], characters: int = _CHARACTERS_PER_CHUNK) -> list[slice]:
+    """Cut texts into slices that hold up to about `characters` each."""
+    n_rows = len(texts)
     if n_rows <= 1:
         return [slice(0, n_rows)]
     # An odd step samples both sides of pairs.
-    sample = texts[:: (len(texts) // _LENGTH_SAMPLES) | 1]
-    row_length = 1 + width * sum(map(len, sample)) // len(sample)
+    sample = texts[:: (n_rows // _LENGTH_SAMPLES) | 1]
+    row_length = 1 + sum(map(len, sample)) // len(sample)
     step = min(1 + characters // row_length, _MAX_ROWS_PER_CHUNK)
     if step >= n_rows:
         return [slice(0, n_rows)]

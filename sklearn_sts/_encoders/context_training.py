@@ -68,13 +68,13 @@ def train_network(
     require("torch")
     require("skorch")
     from sklearn_sts._neural.context import (
+        WARM_UP_SHARE,
         ContextModule,
         ContextNet,
         FollowOrContrast,
         Packed,
-        RiseAndFall,
     )
-    from sklearn_sts._neural.training import Batches, Progress
+    from sklearn_sts._neural.training import Batches, Progress, RiseAndFall
 
     ids, offsets = network.tokenize(lessons.texts)
     lengths = np.minimum(np.diff(offsets), WINDOW)
@@ -107,7 +107,7 @@ def train_network(
         lr=learning_rate,
         max_epochs=max_epochs,
         train_split=None,
-        callbacks=[RiseAndFall(), Progress("ContextEncoder", verbose)],
+        callbacks=[RiseAndFall(WARM_UP_SHARE), Progress("ContextEncoder", verbose)],
         verbose=0,
     )
     n_rows = len(teachable) + sum(map(len, groups))

@@ -21,8 +21,8 @@ from sklearn_sts._neural.base import NeuralEstimator
 from sklearn_sts._neural.batches import Batch, Examples, Inputs, Rows
 from sklearn_sts._neural.pair_tokens import PairTokenizer
 
-# Six layers trained on entailment alone, so that they have seen no STS, MRPC or story labels.
-DEFAULT_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
+# Small, and trained on entailment alone, so that it has seen no STS, MRPC or story labels.
+DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 # Ample for the few numbers that adapt the head, at the cost of a few training steps.
 _ROWS_TO_ADAPT_HEAD = 128
 
@@ -145,7 +145,7 @@ class FineTunedEstimator(NeuralEstimator):
         sample = train._replace(rows=rng.permutation(train.rows)[:_ROWS_TO_ADAPT_HEAD])
         with training.seeded(0, usable_device(self.device)):
             network.adapt_head(n_outputs, self._batches(sample, None), transformer.WeightedLoss())
-        schedule = transformer.WarmUpAndDecay()
+        schedule = training.RiseAndFall(transformer.WARM_UP_SHARE)
         self._train(
             train, valid, transformer.WeightedLoss, rng, network=network, own_callbacks=[schedule]
         )

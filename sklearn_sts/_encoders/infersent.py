@@ -12,7 +12,7 @@ from sklearn.utils import check_scalar
 
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.paths import StrPath
-from sklearn_sts._core.validation import Texts, check_choice, check_labels
+from sklearn_sts._core.validation import Texts, check_choice, check_classes, check_labels
 from sklearn_sts._encoders.recurrent_base import RecurrentEncoder, treebank_tokens
 from sklearn_sts._neural.batches import Batch, Examples, Rows
 from sklearn_sts._neural.sequences import Sequences
@@ -169,10 +169,7 @@ class InferSentEncoder(RecurrentEncoder):
                 "To reuse a trained one as a step or an encoder, wrap it in FrozenEstimator."
             )
         classes, labels = check_labels(y, texts.n_rows)
-        if len(classes) < 2 or (classes.dtype.kind == "f" and (classes % 1).any()):
-            raise ValueError(
-                f"y must hold two or more classes, not scores; got {classes[:5].tolist()}."
-            )
+        check_classes(classes, regressor=None)
         sequences = self._training_sequences(texts)
         self.layout_ = {
             "n_inputs": self.vectors_.n_features,

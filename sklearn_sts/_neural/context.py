@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import skorch
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
@@ -19,7 +18,7 @@ _CONTRAST_WEIGHT = 0.1
 _NARROW_RATE_RATIO, _WIDE_RATE_RATIO = 100, 20
 # Adagrad's starting sums. They hold a rare piece near its first value until several texts agree.
 _NARROW_INERTIA, _WIDE_INERTIA = 3e-9, 3e-7
-_WARM_UP_SHARE = 0.02
+WARM_UP_SHARE = 0.02
 
 
 def convolve(states: Tensor, taps: Tensor, owners: Tensor) -> Tensor:
@@ -134,22 +133,3 @@ class ContextNet(PackedNet):
         # The gradients come from PyTorch itself, which warns unless told whether to check them.
         with torch.sparse.check_sparse_tensor_invariants(False):
             super().train_to_end(batches)
-
-
-class RiseAndFall(skorch.callbacks.Callback):
-    """Raises every learning rate quickly, and then lowers it steadily to zero."""
-
-    def on_train_begin(self, net: Any, X: Any, **_: Any) -> None:
-        self.rows_left_ = self.n_rows_ = net.max_epochs * len(X)
-        optimizers = [
-            value for value in vars(net).values() if isinstance(value, torch.optim.Optimizer)
-        ]
-        self.peaks_ = [(group, group["lr"]) for each in optimizers for group in each.param_groups]
-
-    def on_batch_begin(self, net: Any, batch: Any, training: bool, **_: Any) -> None:
-        if training:
-            share_left = self.rows_left_ / self.n_rows_
-            self.rows_left_ -= len(batch[0])
-            share_done = 1 - self.rows_left_ / self.n_rows_
-            for group, peak in self.peaks_:
-                group["lr"] = peak * max(0, min(share_done / _WARM_UP_SHARE, share_left))

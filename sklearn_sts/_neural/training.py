@@ -88,6 +88,31 @@ class Progress(skorch.callbacks.Callback):
         self.bar_.close()
 
 
+class RiseAndFall(skorch.callbacks.Callback):
+    """Raises every learning rate linearly to its peak, and then lowers it linearly to zero."""
+
+    def __init__(self, warm_up_share: float) -> None:
+        self.warm_up_share = warm_up_share
+
+    def on_train_begin(self, net: Any, X: Any, **_: Any) -> None:
+        self.n_done_, self.n_total_ = 0, net.max_epochs * len(X)
+        optimizers = [
+            value for value in vars(net).values() if isinstance(value, torch.optim.Optimizer)
+        ]
+        self.peaks_ = [(group, group["lr"]) for each in optimizers for group in each.param_groups]
+
+    def on_batch_begin(self, net: Any, batch: Batch, training: bool, **_: Any) -> None:
+        if not training:
+            return
+        # Batches differ in size, so progress counts rows, up to the middle of this batch.
+        n_rows = skorch.dataset.get_len(batch[0])
+        progress = (self.n_done_ + n_rows / 2) / self.n_total_
+        self.n_done_ += n_rows
+        share = min(progress / self.warm_up_share, (1 - progress) / (1 - self.warm_up_share))
+        for group, peak in self.peaks_:
+            group["lr"] = peak * max(share, 0)
+
+
 class Net(skorch.NeuralNet):
     """Trains on ready-made `Batches`, in bfloat16 if asked, and records validation accuracy."""
 

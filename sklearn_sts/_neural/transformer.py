@@ -14,7 +14,7 @@ from sklearn_sts._neural.batches import Batch
 # These families lay out their layers alike, and their heads read only the first position.
 _BERT_LIKE = {"bert", "deberta-v2", "electra", "roberta", "xlm-roberta"}
 # BERT's own recipe: Adam's first estimates are too noisy for full steps.
-_WARM_UP_SHARE = 0.1
+WARM_UP_SHARE = 0.1
 
 
 def _first_position(module: nn.Module, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
@@ -153,21 +153,3 @@ class WeightedLoss(nn.Module):
         else:
             losses = nn.functional.cross_entropy(outputs, targets, reduction="none")
         return (weights * losses).mean()
-
-
-class WarmUpAndDecay(skorch.callbacks.Callback):
-    """Raises the learning rate linearly to its peak, and then lowers it linearly to zero."""
-
-    def on_train_begin(self, net: Any, X: Any, **_: Any) -> None:
-        self.n_done_, self.n_total_ = 0, net.max_epochs * len(X)
-
-    def on_batch_begin(self, net: Any, batch: Batch, training: bool, **_: Any) -> None:
-        if not training:
-            return
-        # Batches differ in size, so progress counts rows, up to the middle of this batch.
-        n_rows = len(batch[0]["input_ids"])
-        progress = (self.n_done_ + n_rows / 2) / self.n_total_
-        self.n_done_ += n_rows
-        share = min(progress / _WARM_UP_SHARE, (1 - progress) / (1 - _WARM_UP_SHARE))
-        for group in net.optimizer_.param_groups:
-            group["lr"] = share * net.lr

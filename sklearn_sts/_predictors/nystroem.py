@@ -15,7 +15,12 @@ from sklearn.utils.validation import validate_data
 
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.estimator import Estimator
-from sklearn_sts._core.validation import check_labels, check_numbers, check_sample_weight
+from sklearn_sts._core.validation import (
+    check_classes,
+    check_labels,
+    check_numbers,
+    check_sample_weight,
+)
 
 Matrix = NDArray[np.float64]
 
@@ -40,19 +45,6 @@ _SLOPE_VARIANCE = 10.0
 
 def _blocks(n_rows: int) -> list[slice]:
     return spans(0, n_rows, _ROWS_PER_BLOCK)
-
-
-def check_classes(classes: NDArray[Any]) -> None:
-    """Refuse a target with one class, or one that holds scores in place of labels."""
-    if len(classes) < 2:
-        raise ValueError(f"y needs two or more classes, but has 1 class: {classes.tolist()}.")
-    if len(classes) > 2 and any(
-        isinstance(label, float) and label % 1 for label in classes.tolist()
-    ):
-        raise ValueError(
-            f"y is continuous, with values such as {classes[:5].tolist()}, where labels are "
-            "expected. For scores, use SimilarityRegressor."
-        )
 
 
 def _logits(scores: Matrix) -> Matrix:

@@ -13,7 +13,12 @@ from sklearn.utils import Bunch, get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from sklearn_sts._core.pair_estimator import PairEstimator
-from sklearn_sts._core.validation import check_labels, check_numbers, check_sample_weight
+from sklearn_sts._core.validation import (
+    check_classes,
+    check_labels,
+    check_numbers,
+    check_sample_weight,
+)
 from sklearn_sts._features.base import Columns
 from sklearn_sts._features.context_alignment import ContextAlignment
 from sklearn_sts._features.cosine import PairCosine
@@ -37,7 +42,7 @@ from sklearn_sts._predictors.anchors import (
     score_targets,
 )
 from sklearn_sts._predictors.explanation import Scorer, explain_pair
-from sklearn_sts._predictors.nystroem import NystroemClassifier, NystroemRegressor, check_classes
+from sklearn_sts._predictors.nystroem import NystroemClassifier, NystroemRegressor
 
 _OWN_FINALS = (NystroemRegressor, NystroemClassifier)
 

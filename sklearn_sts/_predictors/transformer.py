@@ -10,6 +10,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn_sts._core.pair_estimator import PairEstimator
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import (
+    check_classes,
     check_labels,
     check_numbers,
     check_sample_weight,
@@ -91,7 +92,7 @@ class TransformerRegressor(RegressorMixin, _PairTransformer):
 
     Parameters
     ----------
-    model : str or path, default="cross-encoder/nli-MiniLM2-L6-H768"
+    model : str or path, default="cross-encoder/nli-deberta-v3-xsmall"
         The Hub name or folder of any encoder, such as BERT, RoBERTa or DeBERTa. Training starts
         from its classification head, if it has one. The default was trained on entailment only.
     directional : bool, default=False
@@ -213,7 +214,7 @@ class TransformerClassifier(ClassifierMixin, _PairTransformer):
 
     Parameters
     ----------
-    model : str or path, default="cross-encoder/nli-MiniLM2-L6-H768"
+    model : str or path, default="cross-encoder/nli-deberta-v3-xsmall"
         The Hub name or folder of any encoder, such as BERT, RoBERTa or DeBERTa. Training starts
         from its classification head, if it has one. The default was trained on entailment only.
     directional : bool, default=False
@@ -303,11 +304,7 @@ class TransformerClassifier(ClassifierMixin, _PairTransformer):
         weights = check_sample_weight(sample_weight, len(places))
         counted = np.unique(places[weights > 0])
         classes = labels[counted]
-        if len(classes) < 2 or (classes.dtype.kind == "f" and (classes % 1).any()):
-            raise ValueError(
-                f"y must hold two or more classes, got {classes[:5].tolist()}. "
-                "For continuous scores, use TransformerRegressor."
-            )
+        check_classes(classes, "TransformerRegressor")
         self.classes_ = classes
         targets = np.searchsorted(counted, places).astype(np.int64)
         return self._fit(texts, targets, weights, n_outputs=len(classes))
