@@ -56,6 +56,7 @@ def save_transformer(folder, architecture="BertModel", chat_template=None, **set
         unk_token="[UNK]",
         model_max_length=MAX_TOKENS,
         chat_template=chat_template,
+        model_input_names=["input_ids", "attention_mask"],
     ).save_pretrained(folder)
     return str(folder)
 
