@@ -57,7 +57,8 @@ def beetle(score: Scorer, split: str) -> float:
 def amazon_google(score: Scorer, split: str) -> float:
     rows = rows_of("amazon-google", split)
     titles = pairs_of(rows.left.str["title"], rows.right.str["title"])
-    return average_precision_score(rows.label, score(titles))
+    # Equal titles must tie. Left to rounding error, their order moves the result by a point.
+    return average_precision_score(rows.label, np.round(score(titles), 5))
 
 
 def wikiqa(score: Scorer, split: str) -> float:
