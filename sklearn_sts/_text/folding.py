@@ -150,7 +150,7 @@ def _fold_codes(
     n_ends = np.int32(0)
     for place in range(size):
         n_ends = np.int32(n_ends + np.int32(codes[np.uint64(place)] == np.uint32(END)))
-    return found, size, n_ends
+    return found, size, int(n_ends)
 
 
 @subroutine

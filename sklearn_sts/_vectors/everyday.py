@@ -90,8 +90,8 @@ def respell(codes: Codes, table: Hashes) -> Codes:
             out[np.uint64(size + step)] = codes[at]
             is_suspect = _may_change(codes[at], codes[at + np.uint64(1)])
             first_suspect = min(first_suspect, np.int32(step if is_suspect else _STRIDE))
-        position += first_suspect
-        size += first_suspect
+        position += int(first_suspect)
+        size += int(first_suspect)
         if first_suspect == _STRIDE:
             continue
         code = codes[position]
