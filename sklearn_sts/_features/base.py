@@ -211,3 +211,15 @@ class PairFeature(TransformerMixin, PairEstimator, ABC):
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
         return tags
+
+
+class FeatureWithWeights(PairFeature):
+    """A pair feature that cannot measure until `fit` has set its `weights_`."""
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "weights_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = True
+        return tags

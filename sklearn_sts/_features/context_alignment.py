@@ -5,14 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit
-from sklearn.utils import Tags
 
 from sklearn_sts._context.comparison import CONFLICTS, ENTAILS, SAYS_THE_SAME, judge, match
 from sklearn_sts._context.model_files import load_comparison, load_network
 from sklearn_sts._context.network import Network, steps, weighted_sums
 from sklearn_sts._context.partners import COSINE, IMPORTANCE
 from sklearn_sts._core.paths import StrPath
-from sklearn_sts._features.base import Columns, PairFeature
+from sklearn_sts._features.base import Columns, FeatureWithWeights
 from sklearn_sts._features.word_feature import side_names
 from sklearn_sts._vectors.lookup import Tokens
 
@@ -20,7 +19,7 @@ _SYMMETRIC = ["cosine", "same", "conflict", "contradiction"]
 _BY_SIDE = ["entails", "aligned", "known"]
 
 
-class ContextAlignment(PairFeature):
+class ContextAlignment(FeatureWithWeights):
     """Read both texts in context, line their words up, and judge which differences matter.
 
     A small network that ships with the package does the judging. It learned from entailment and
@@ -128,11 +127,3 @@ class ContextAlignment(PairFeature):
             sides.sort(axis=2)
         symmetric = [matched.cosines, both[:, SAYS_THE_SAME], both[:, CONFLICTS], contradiction]
         return np.hstack([np.transpose(symmetric), *sides])
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "weights_")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = True
-        return tags

@@ -4,11 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils import Tags
 
 from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._core.threads import text_chunks
-from sklearn_sts._features.base import Columns, PairFeature
+from sklearn_sts._features.base import Columns, FeatureWithWeights
 from sklearn_sts._features.word_feature import side_names, store_sides
 from sklearn_sts._text.folding import POINT_MASK, SYMBOL, Codes, is_digit
 from sklearn_sts._text.hashing import SEED, Hashes, extend_over, scramble
@@ -179,7 +178,7 @@ def _count_texts(
             last_seen[slot] = first_text + text
 
 
-class SpellingOverlap(PairFeature):
+class SpellingOverlap(FeatureWithWeights):
     """Shared character n-grams, near-identical words and codes, in any script, each from 0 to 1.
 
     It suits names, product titles, misspelt text and languages that the word vectors lack. Letter
@@ -270,11 +269,3 @@ class SpellingOverlap(PairFeature):
         spellings = spell(texts)
         ngrams = hash_ngrams(spellings)
         return _compare(spellings, ngrams, self.weights_, bool(self.directional))
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "weights_")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = True
-        return tags

@@ -6,14 +6,13 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils import Tags
 
 from sklearn_sts._analysis.analyzer import LEXICON, Analysis
 from sklearn_sts._analysis.bags import Bags
 from sklearn_sts._analysis.traits import PUNCTUATION_MARK
 from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._core.validation import check_pairs
-from sklearn_sts._features.base import Columns
+from sklearn_sts._features.base import Columns, FeatureWithWeights
 from sklearn_sts._features.chunks import check_word_limit
 from sklearn_sts._features.word_feature import WordFeature, side_names, store_sides
 from sklearn_sts._text.folding import to_string
@@ -199,7 +198,7 @@ def _align(bags: Bags, units: Floats, weights: Floats, directional: bool) -> Col
     return out
 
 
-class VectorAlignment(WordFeature):
+class VectorAlignment(WordFeature, FeatureWithWeights):
     """Align each word with its nearest word in the other text, and sum up how well that went.
 
     A word's weight is the length of its SIF-weighted vector. These columns lie between -1 and 1:
@@ -321,11 +320,3 @@ class VectorAlignment(WordFeature):
             weights[b],
             np.clip(units[a] @ units[b].T, -1, 1),
         )
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "weights_")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = True
-        return tags
