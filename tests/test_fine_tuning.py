@@ -4,13 +4,16 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from conftest import need
 from samples import cloze_items, scored_pairs
 from sklearn import config_context
 from sklearn.metrics import r2_score
 from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
 from tiny_transformer import tiny_transformer
 
+from sklearn_sts import InferSentEncoder
 from sklearn_sts._cloze.transformer import TransformerClozeClassifier
 from sklearn_sts._predictors.transformer import TransformerClassifier, TransformerRegressor
 
@@ -183,15 +186,20 @@ def test_validation_items_restore_the_best_epoch():
     assert -np.log(chances).mean() == pytest.approx(min(losses), abs=1e-4)
 
 
-def test_search_routes_weights_and_holds_rows_out():
+@pytest.mark.parametrize("in_pipeline", [False, True])
+def test_search_routes_weights_and_holds_rows_out(in_pipeline):
+    if in_pipeline and sklearn.__version__.startswith("1.7."):
+        pytest.skip("scikit-learn 1.7 does not route a search's weights to Pipeline.score")
     X, y = PAIRS, n_animals(PAIRS[:, 0])
     with config_context(enable_metadata_routing=True):
         model = tiny(directional=True, validation_fraction=0.1, patience=None).set_fit_request(
             sample_weight=True
         )
         model.set_score_request(sample_weight=True)
-        search = GridSearchCV(model, {"max_epochs": [0, 6]}, cv=2)
+        name = "transformerregressor__max_epochs" if in_pipeline else "max_epochs"
+        search = GridSearchCV(make_pipeline(model) if in_pipeline else model, {name: [0, 6]}, cv=2)
         best = search.fit(X, y, sample_weight=np.ones(len(y))).best_estimator_
+    best = best[0] if in_pipeline else best
     assert best.max_epochs == 6
     assert "valid_loss" in best.history_[0]
 
@@ -208,3 +216,10 @@ def test_stacking_sees_out_of_fold_predictions(rng):
     )
     assert classifier.get_feature_names_out().tolist() == ["transformer_c", "transformer_d"]
     assert columns.shape == (16, 2)
+
+
+@pytest.mark.parametrize("kind", [TransformerClassifier, InferSentEncoder])
+def test_two_fractional_scores_are_not_taken_for_labels(kind):
+    need("torch", "skorch")
+    with pytest.raises(ValueError, match="y is continuous"):
+        kind().fit(PAIRS[:4], [0.5, 3.2] * 2)

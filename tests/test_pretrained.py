@@ -257,7 +257,8 @@ def test_model_cached_by_sentence_transformers_loads_offline(reference, tmp_path
     try:
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "empty"))
         download.cache_clear()
-        with pytest.raises(FileNotFoundError, match="cache"):
+        # The second wording is that of huggingface_hub 0.30.
+        with pytest.raises(FileNotFoundError, match=r"cached snapshot|files in the local cache"):
             PretrainedEncoder().fit(["a"])
         monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", cache)
         check()

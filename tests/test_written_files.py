@@ -146,12 +146,11 @@ def test_parquet_keeps_its_types(tmp_path):
     need("pyarrow")
     frame = pd.DataFrame({"text": ["a", None], "kind": pd.Categorical(["x", "y"])}, index=[4, 9])
     frame = frame.assign(
-        count=pd.array([1, None], "Int8"), day=pd.Timestamp("2021-05-06", tz="UTC")
+        count=pd.array([1, None], "Int8"), day=pd.Timestamp("2021-05-06", tz="UTC").as_unit("us")
     )
     frame.to_parquet(tmp_path / "f.parquet")
     copy(tmp_path / "f.parquet", tmp_path / "out.parquet")
-    before, after = (pd.read_parquet(tmp_path / name) for name in ("f.parquet", "out.parquet"))
-    pd.testing.assert_frame_equal(after, before.assign(n=7))
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), frame.assign(n=7))
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])

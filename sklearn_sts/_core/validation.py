@@ -165,14 +165,19 @@ def check_labels(y: Any, n_rows: int) -> tuple[NDArray[Any], NDArray[np.intp]]:
     return np.unique(labels, return_inverse=True)
 
 
-def check_classes(classes: NDArray[Any], regressor: str | None = "SimilarityRegressor") -> None:
-    """Refuse a target with one class, or one that holds scores, which `regressor` would take."""
+def check_classes(
+    classes: NDArray[Any], regressor: str | None = "SimilarityRegressor", *, strict: bool = False
+) -> None:
+    """Refuse a target with one class, or one that holds scores, which `regressor` would take.
+
+    Unless `strict`, any two values count as labels, even fractions.
+    """
     if len(classes) < 2:
         raise ValueError(f"y needs two or more classes, but has 1 class: {classes.tolist()}.")
-    if len(classes) > 2 and any(
-        isinstance(label, float) and label % 1 for label in classes.tolist()
-    ):
+    has_fractions = any(isinstance(label, float) and label % 1 for label in classes.tolist())
+    if has_fractions and (strict or len(classes) > 2):
+        remedy = f" For scores, use {regressor}." if regressor else ""
         raise ValueError(
             f"y is continuous, with values such as {classes[:5].tolist()}, where labels are "
-            f"expected.{f' For scores, use {regressor}.' if regressor else ''}"
+            f"expected.{remedy}"
         )

@@ -169,7 +169,7 @@ class InferSentEncoder(RecurrentEncoder):
                 "To reuse a trained one as a step or an encoder, wrap it in FrozenEstimator."
             )
         classes, labels = check_labels(y, texts.n_rows)
-        check_classes(classes, regressor=None)
+        check_classes(classes, regressor=None, strict=True)
         sequences = self._training_sequences(texts)
         self.layout_ = {
             "n_inputs": self.vectors_.n_features,

@@ -304,7 +304,7 @@ class TransformerClassifier(ClassifierMixin, _PairTransformer):
         weights = check_sample_weight(sample_weight, len(places))
         counted = np.unique(places[weights > 0])
         classes = labels[counted]
-        check_classes(classes, "TransformerRegressor")
+        check_classes(classes, "TransformerRegressor", strict=True)
         self.classes_ = classes
         targets = np.searchsorted(counted, places).astype(np.int64)
         return self._fit(texts, targets, weights, n_outputs=len(classes))
