@@ -13,7 +13,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from sklearn_sts._search.strict.spelling import WORD_LISTS
+from sklearn_sts._duplicates.strict.spelling import WORD_LISTS
 
 # Grade 50 is a small spelling checker's dictionary. Grade 95 holds many misspellings.
 COMMON_GRADE, RARE_GRADE = 50, 80

@@ -9,6 +9,7 @@ from ._cloze.neural import CNNClozeClassifier as CNNClozeClassifier
 from ._cloze.neural import RNNClozeClassifier as RNNClozeClassifier
 from ._cloze.transformer import TransformerClozeClassifier as TransformerClozeClassifier
 from ._distillation.distill import distill_vectors as distill_vectors
+from ._duplicates.function import find_duplicates as find_duplicates
 from ._encoders.context import ContextEncoder as ContextEncoder
 from ._encoders.infersent import InferSentEncoder as InferSentEncoder
 from ._encoders.pretrained import PretrainedEncoder as PretrainedEncoder
@@ -25,6 +26,7 @@ from ._features.sense_alignment import ResnikSimilarity as ResnikSimilarity
 from ._features.sense_alignment import WordAlignment as WordAlignment
 from ._features.spelling import SpellingOverlap as SpellingOverlap
 from ._features.vector_alignment import VectorAlignment as VectorAlignment
+from ._joins.join import fuzzy_join as fuzzy_join
 from ._predictors.cnn import CNNRegressor as CNNRegressor
 from ._predictors.nystroem import NystroemClassifier as NystroemClassifier
 from ._predictors.nystroem import NystroemRegressor as NystroemRegressor
@@ -33,10 +35,8 @@ from ._predictors.supervised import ParaphraseClassifier as ParaphraseClassifier
 from ._predictors.supervised import SimilarityRegressor as SimilarityRegressor
 from ._predictors.transformer import TransformerClassifier as TransformerClassifier
 from ._predictors.transformer import TransformerRegressor as TransformerRegressor
-from ._search.functions import find_duplicates as find_duplicates
-from ._search.functions import search as search
+from ._search.function import search as search
 from ._search.index import SimilarityIndex as SimilarityIndex
-from ._search.join import fuzzy_join as fuzzy_join
 from ._text.spacy_tokenizer import SpacyTokenizer as SpacyTokenizer
 from ._vectors.word_vectors import WordVectors as WordVectors
 

@@ -23,9 +23,10 @@ from sklearn_sts import (
     search,
     similarity,
 )
-from sklearn_sts._search import corpus, leaders
-from sklearn_sts._search.strict import matching
-from sklearn_sts._search.strict.rule import Reading, corrections
+from sklearn_sts._duplicates import leaders
+from sklearn_sts._duplicates.strict import matching
+from sklearn_sts._duplicates.strict.rule import Reading, corrections
+from sklearn_sts._index import corpus
 
 FOOTER = " This message is private. If it reached you by mistake, tell the sender and delete it."
 QUESTIONS = [

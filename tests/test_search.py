@@ -17,8 +17,8 @@ from tiny_models import hub, modules, save_encoder, static_embedding, transforme
 
 from sklearn_sts import SimilarityIndex, SimilarityRegressor, find_duplicates, search, similarity
 from sklearn_sts._core import threads
-from sklearn_sts._search import near_terms, ranking
-from sklearn_sts._search.passages import cut_into_passages
+from sklearn_sts._index import near_terms, ranking
+from sklearn_sts._index.passages import cut_into_passages
 
 
 def numbered(vectors):

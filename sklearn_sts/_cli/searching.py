@@ -7,7 +7,7 @@ import sklearn_sts
 from sklearn_sts._cli import models
 from sklearn_sts._cli.inputs import Input, cell_texts, options_prefixed, report, report_columns
 from sklearn_sts._cli.outputs import SCORE_DECIMALS, Output
-from sklearn_sts._search.join import SUFFIX, added_names, match_keys
+from sklearn_sts._joins.join import SUFFIX, added_names, match_keys
 from sklearn_sts._user_files.reader import Table
 from sklearn_sts._user_files.rows import Row
 from sklearn_sts._user_files.sources import STANDARD_STREAM, Source

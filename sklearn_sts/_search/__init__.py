@@ -1,1 +1,1 @@
-"""Finding near texts in a collection: search and de-duplication."""
+"""Finding the texts of a collection that answer a query."""

@@ -12,22 +12,22 @@ from sklearn.utils import check_scalar
 
 from sklearn_sts._core.estimator import Estimator
 from sklearn_sts._core.validation import check_flat_texts, check_not_empty
+from sklearn_sts._duplicates.groups import DuplicateGroup, Settings, group_duplicates
+from sklearn_sts._duplicates.leaders import ROUNDING
 from sklearn_sts._encoders.context import ContextEncoder
-from sklearn_sts._search.bm25 import WordIndex
-from sklearn_sts._search.corpus import (
+from sklearn_sts._index.bm25 import WordIndex
+from sklearn_sts._index.corpus import (
     Corpus,
     check_texts_or_missing,
     fit_and_encode_documents,
     fitted_encoder,
 )
-from sklearn_sts._search.duplicates import DuplicateGroup, Settings, group_duplicates
+from sklearn_sts._index.nearest import Nearest, nearest_rows
+from sklearn_sts._index.passages import cut_into_passages
+from sklearn_sts._index.ranking import best_passages, cosine_weights
+from sklearn_sts._index.reranking import pair_scores
+from sklearn_sts._index.tiles import is_filled, is_text, unit_vectors
 from sklearn_sts._search.ids import as_mask, check_ids
-from sklearn_sts._search.leaders import ROUNDING
-from sklearn_sts._search.nearest import Nearest, nearest_rows
-from sklearn_sts._search.passages import cut_into_passages
-from sklearn_sts._search.ranking import best_passages, cosine_weights
-from sklearn_sts._search.reranking import pair_scores
-from sklearn_sts._search.tiles import is_filled, is_text, unit_vectors
 
 _CANDIDATES_PER_RESULT = 5
 

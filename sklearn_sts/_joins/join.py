@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from sklearn.utils import check_scalar
 
 from sklearn_sts._core.batching import distinct
+from sklearn_sts._index.reranking import accepted_scores
 from sklearn_sts._search.index import Match, SimilarityIndex
-from sklearn_sts._search.reranking import accepted_scores
 
 _SCORE_COLUMN, SUFFIX = "match_score", "_right"
 # How many rows a reranker judges for each key, and how many a key may fall back on.

@@ -5,10 +5,10 @@ import itertools
 import sys
 from typing import TypeAlias
 
-from sklearn_sts._search.strict import english
-from sklearn_sts._search.strict.numbers import split_number, with_plain_numbers
-from sklearn_sts._search.strict.spelling import is_word, word_lists
-from sklearn_sts._search.strict.tokens import STOP, lower, plain_typography, sentences, split
+from sklearn_sts._duplicates.strict import english
+from sklearn_sts._duplicates.strict.numbers import split_number, with_plain_numbers
+from sklearn_sts._duplicates.strict.spelling import is_word, word_lists
+from sklearn_sts._duplicates.strict.tokens import STOP, lower, plain_typography, sentences, split
 from sklearn_sts._text.lexicon import NUMBER_WORDS
 
 Form: TypeAlias = tuple[str, ...]

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from sklearn_sts._search.strict.english import CURRENCIES, UNITS
+from sklearn_sts._duplicates.strict.english import CURRENCIES, UNITS
 from sklearn_sts._text.lexicon import NUMBER_WORDS
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")

@@ -12,7 +12,7 @@ from sklearn_sts._core.groups import fit_encoder
 from sklearn_sts._core.validation import check_flat_texts
 from sklearn_sts._encoders.pretrained import PretrainedEncoder
 from sklearn_sts._encoders.sif import SIFTransformer
-from sklearn_sts._search.tiles import as_unit_rows, unit_vectors
+from sklearn_sts._index.tiles import as_unit_rows, unit_vectors
 
 
 class Corpus(NamedTuple):

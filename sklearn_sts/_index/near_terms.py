@@ -12,8 +12,8 @@ from scipy import sparse
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.threads import map_chunks
-from sklearn_sts._search.sparse_rows import SparseRows
-from sklearn_sts._search.terms import Vocabulary
+from sklearn_sts._index.sparse_rows import SparseRows
+from sklearn_sts._index.terms import Vocabulary
 from sklearn_sts._text.ngrams import Ngrams, Spellings, hash_ngrams
 from sklearn_sts._vectors.pooling import Floats
 

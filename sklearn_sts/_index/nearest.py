@@ -9,7 +9,7 @@ from sklearn_sts._core.batching import spans
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import map_chunks
-from sklearn_sts._search.tiles import ROWS_PER_TILE, tiles
+from sklearn_sts._index.tiles import ROWS_PER_TILE, tiles
 from sklearn_sts._vectors.pooling import Floats
 
 # Rows and cosines of shape (n, k), best first; a row of -1 is no match.

@@ -10,9 +10,9 @@ from sklearn_sts._core.batching import spans
 from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import map_chunks
-from sklearn_sts._search.bm25 import Lookups, Queries, Tally, WordIndex, count_up
-from sklearn_sts._search.nearest import Nearest, keep_best
-from sklearn_sts._search.tiles import ROWS_PER_TILE
+from sklearn_sts._index.bm25 import Lookups, Queries, Tally, WordIndex, count_up
+from sklearn_sts._index.nearest import Nearest, keep_best
+from sklearn_sts._index.tiles import ROWS_PER_TILE
 from sklearn_sts._vectors.pooling import Floats
 from sklearn_sts._vectors.word_vectors import WordVectors
 

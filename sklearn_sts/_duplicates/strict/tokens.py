@@ -7,7 +7,7 @@ import itertools
 import re
 import unicodedata
 
-from sklearn_sts._search.strict.english import ABBREVIATIONS
+from sklearn_sts._duplicates.strict.english import ABBREVIATIONS
 
 # Stands for any punctuation that closes a sentence. No token of a text holds a space.
 STOP = " "

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._search.duplicates import DuplicateGroup, copy_key
-from sklearn_sts._search.functions import find_duplicates
-from sklearn_sts._search.strict.forms import Form
-from sklearn_sts._search.strict.matching import rows_with_a_like
-from sklearn_sts._search.strict.rule import Reading
+from sklearn_sts._duplicates.function import find_duplicates
+from sklearn_sts._duplicates.groups import DuplicateGroup, copy_key
+from sklearn_sts._duplicates.strict.forms import Form
+from sklearn_sts._duplicates.strict.matching import rows_with_a_like
+from sklearn_sts._duplicates.strict.rule import Reading
 
 # Sentences come in about this many lengths, so more shards would stay empty.
 N_SHARDS = 32

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sklearn_sts._search.strict.english import TELLTALE_WORDS
-from sklearn_sts._search.strict.forms import Form, forms_of, names_among
-from sklearn_sts._search.strict.spelling import is_misspelling, is_word, word_lists
-from sklearn_sts._search.strict.tokens import sentences, split
+from sklearn_sts._duplicates.strict.english import TELLTALE_WORDS
+from sklearn_sts._duplicates.strict.forms import Form, forms_of, names_among
+from sklearn_sts._duplicates.strict.spelling import is_misspelling, is_word, word_lists
+from sklearn_sts._duplicates.strict.tokens import sentences, split
 
 # In another language, "bain" beside "pain" is no misspelling. So a sentence with no telltale word
 # must hold this many common English words for each word that is not English.

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from sklearn_sts._core.progress import progress_bar
-from sklearn_sts._search.strict.forms import Form
-from sklearn_sts._search.strict.rule import Reading, corrections
-from sklearn_sts._search.strict.spelling import near_spellings
+from sklearn_sts._duplicates.strict.forms import Form
+from sklearn_sts._duplicates.strict.rule import Reading, corrections
+from sklearn_sts._duplicates.strict.spelling import near_spellings
 
 
 class _Leaf(NamedTuple):

@@ -16,14 +16,14 @@ from sklearn.utils import check_scalar
 
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.progress import progress_bar
-from sklearn_sts._search.corpus import Corpus
-from sklearn_sts._search.leaders import ROUNDING, exact_leaders
-from sklearn_sts._search.nearest import nearest_rows
-from sklearn_sts._search.reranking import accepted_scores, pair_scores
-from sklearn_sts._search.shared_text import shared_runs, without_runs
-from sklearn_sts._search.strict.matching import Matcher
-from sklearn_sts._search.strict.tokens import lower
-from sklearn_sts._search.tiles import is_filled, unit_vectors
+from sklearn_sts._duplicates.leaders import ROUNDING, exact_leaders
+from sklearn_sts._duplicates.shared_text import shared_runs, without_runs
+from sklearn_sts._duplicates.strict.matching import Matcher
+from sklearn_sts._duplicates.strict.tokens import lower
+from sklearn_sts._index.corpus import Corpus
+from sklearn_sts._index.nearest import nearest_rows
+from sklearn_sts._index.reranking import accepted_scores, pair_scores
+from sklearn_sts._index.tiles import is_filled, unit_vectors
 
 # The leader and the score of each text that has one, by position in the list of distinct texts.
 Found: TypeAlias = dict[int, tuple[int, float]]

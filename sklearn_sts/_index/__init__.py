@@ -1,0 +1,1 @@
+"""What search, joins and duplicates share: terms, vectors, and ranking by both."""

@@ -1,0 +1,1 @@
+"""Joining two frames on keys that are written differently."""
