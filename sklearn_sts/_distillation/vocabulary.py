@@ -19,8 +19,8 @@ from sklearn_sts._vectors.lookup import (
     MAX_WORDPIECE_LENGTH,
     WORDPIECE,
     WORDS,
-    closest_compiled_scheme,
 )
+from sklearn_sts._vectors.schemes import closest_compiled_scheme
 from sklearn_sts._vectors.word_vectors import WordVectors
 
 # A rarer word has too few texts to learn a vector from.
