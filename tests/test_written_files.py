@@ -94,6 +94,39 @@ def test_tables_of_one_text(tmp_path, name, content, header, cells):
         assert (table.header, table.rows()[0].cells) == (header, cells)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "name,city,state\nAnn Lee,Salem,OR\nBo Wu,Austin,TX",
+        "Name,City,State\nAnn Lee,Salem,OR",
+        "first_name,last_name\nann,lee\nbo,wu",
+        "First Name,Last Name\nAnn,Lee",
+        "title,author\nEmma,Jane Austen",
+        "name,iban\nAcme,DE89370400440532013000",
+        "Company name,Zip code\nAcme,SW1A 1AA",
+        "drug_name,dosageForm\nMethadone,tablet",
+        "Address1,Address2\nElm Street,Flat B",
+    ],
+)
+def test_everyday_headers_are_found(tmp_path, content):
+    with open_table(saved(tmp_path / "f.csv", content)) as table:
+        assert ",".join(table.header) == content.splitlines()[0]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "New York City,Washington State\nSalem,Oregon",
+        "hello,hi\nGood morning,Good day",
+        "city,village\ncar,bus",
+        "ann_lee,thanks\nbo_wu,Very good",
+    ],
+)
+def test_rows_of_plain_words_are_not_taken_for_headers(tmp_path, content):
+    with pytest.raises(ValueError, match="may be a header"):
+        copy(saved(tmp_path / "f.csv", content), tmp_path / "out.csv")
+
+
 def test_only_what_could_run_is_escaped_and_counted(tmp_path):
     harmless = ["+49 30 901820", "+1-555-010-0199", "-12%", "@ann", "-", "-$3", "- a note (short)"]
     active = ["=B2", " =1", '"=1"', "@SUM(B2)", "+LOG10 (2)", "-2+3", "+B2", "-x|'y'!z", "+S!B2"]

@@ -21,11 +21,16 @@ _TARGET_NAME = (
     "(gold|similarity|relatedness)?(score|label)|similarity|gold|grade|rating|quality|y|target"
     "|(is)?(duplicate|paraphrase)"
 )
-# These mark a header, but do not say that their column is the one to compare.
-_OTHER_NAME = (
-    "name|title|description|content|body|message|comment|subject|summary|review|notes?|category"
-    "|status|product|sku|date|email|address"
+# These mark a header, alone or as in "first_name" and "Zip code", but do not say that their column
+# is the one to compare.
+_OTHER_WORD = (
+    "name|title|description|content|body|message|comment|subject|summary|review|note|category|text"
+    "|status|type|code|number|url|language|tag|date|time|year|age|gender|first|last|middle|full"
+    "|given|family|surname|user|author|email|phone|address|street|city|town|state|county|region"
+    "|country|zip|post(al)?|company|organi[sz]ation|department|job|customer|client|supplier|vendor"
+    "|account|order|invoice|product|item|sku|brand|manufacturer|model|price|amount|quantity"
 )
+_OTHER_NAME = rf"(({_OTHER_WORD})s?){{1,2}}\d?"
 _USUAL_NAME = "|".join(
     [*(name for pair in _PAIR_NAMES for name in pair), _TEXT_NAME, _TARGET_NAME, _OTHER_NAME]
 )

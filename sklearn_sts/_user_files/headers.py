@@ -1,5 +1,6 @@
 """Telling a header from data. Each needs evidence; without any, the reader asks."""
 
+import re
 import statistics
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +10,8 @@ from sklearn_sts._user_files.rows import Row, filled, filled_column, is_blank, i
 
 _MAX_TITLE_ROWS = 20
 _MAX_WORDS_IN_NAME = 3
+# A name as programs spell it: "iban", "due_on", "dueOn".
+_KEY = re.compile(r"\s*[a-z][\w.-]*\s*")
 _SENTENCE_ENDS = tuple(".!?。！？؟।")
 
 
@@ -39,6 +42,18 @@ def _has_word_above_figures(row: Row, below: Sequence[Row]) -> bool:
     return False
 
 
+def _has_keys_above_values(row: Row, below: Sequence[Row]) -> bool:
+    """Tell whether a row holds only keys, with an evident one above a column that holds none."""
+    columns = (
+        filled_column(below, place)
+        for place, cell in enumerate(row.cells)
+        if is_usual_name(cell) or "_" in str(cell)
+    )
+    return all(map(_KEY.fullmatch, filled(row.cells))) and any(
+        column and not any(_KEY.fullmatch(str(cell)) for cell in column) for column in columns
+    )
+
+
 def _usual_fill(rows: Sequence[Row]) -> int:
     return statistics.median_low(len(filled(row.cells)) for row in rows) if rows else 0
 
@@ -58,7 +73,7 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
     if any(map(_is_figure, cells)) or _is_title(row, below):
         return False
     usual_names = [cell for cell in cells if is_usual_name(cell) and not _is_sentence(cell)]
-    if len(usual_names) >= min(2, len(cells)):
+    if len(usual_names) >= min(2, len(cells)) or _has_keys_above_values(row, below):
         return True
     are_short = all(len(cell.split()) <= _MAX_WORDS_IN_NAME for cell in cells)
     return are_short and not any(map(_is_sentence, cells)) and _has_word_above_figures(row, below)
