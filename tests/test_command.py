@@ -200,6 +200,35 @@ def test_join_keeps_every_row_and_both_files_cells(folder):
     assert "Matched 1 of 4" in run(*command, "--one-to-one").stderr
 
 
+@pytest.mark.parametrize(
+    ("command", "prefix"),
+    [
+        ("join latin.csv {}", "right"),
+        ("dedupe latin.csv --against {}", "against"),
+        ("search latin.csv --queries {}", "query"),
+    ],
+)
+def test_each_file_has_its_own_encoding(folder, command, prefix):
+    for name, encoding in [("latin", "cp1252"), ("utf8", "utf-8"), ("mac", "mac-roman")]:
+        (folder / f"{name}.csv").write_bytes("name\nCafé Zoë\n".encode(encoding))
+    command += " --encoding cp1252"
+    expected = run(*command.format("utf8.csv").split()).stdout
+    assert expected.count("Café Zoë") == (1 if prefix == "against" else 2)
+    assert expected.endswith(",1.0\n")
+    assert f"--{prefix}-encoding" in run(*command.format("mac.csv").split(), status=1).stderr
+    command += f" --{prefix}-encoding mac-roman"
+    assert run(*command.format("mac.csv").split()).stdout == expected
+
+
+@pytest.mark.parametrize("command", ["join left.csv", "dedupe left.csv --against"])
+def test_first_files_names_mark_the_second_files_header(folder, command):
+    (folder / "left.csv").write_text("Firma,Ort\nAcme,Bonn\n")
+    (folder / "right.csv").write_text("Konto,Firma\nDE12,Globex\nDE34,Acme\n")
+    assert (
+        "right.csv: used column 'Firma'" in run(*command.split(), "right.csv", "-c", "Firma").stderr
+    )
+
+
 def test_join_keeps_the_types_and_formats_of_the_right_file(folder):
     need("pyarrow", "python_calamine", "openpyxl")
     (folder / "left.txt").write_text("acme\n")
@@ -326,6 +355,10 @@ def test_cloze_trains_saves_and_reloads():
     assert np.mean(trained["chosen_ending"] == answers + 1) > 0.85
     pd.testing.assert_frame_equal(table(run("cloze", "items.csv", "-m", "model.joblib")), trained)
     assert "Accuracy" in run("cloze", "items.csv").stderr
+    Path("latin.csv").write_bytes(f"{','.join(STORY_COLUMNS)}\né,b,c,d,e\n".encode("cp1252"))
+    command = "cloze items.csv --encoding cp1252 --stories latin.csv".split()
+    assert "--stories-encoding" in run(*command, status=1).stderr
+    run(*command, "--stories-encoding", "cp1252")
 
 
 def test_text_never_becomes_a_formula(folder):

@@ -47,30 +47,42 @@ def _options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return decorate
 
 
-_layout = _options(
-    click.option(
-        "-c",
-        "--column",
-        "columns",
-        multiple=True,
-        type=_column,
-        metavar="NAME|N",
-        help="A text column, by name or by position from 1. Repeat it for a pair or a record.",
-    ),
-    click.option(
-        "--header/--no-header",
-        default=None,
-        help="Whether FILE has a header. Needed only where that is not evident.",
-    ),
-    click.option(
-        "--format",
-        type=click.Choice(["csv", "tsv", "json", "jsonl", "parquet", "xlsx", "lines"]),
-        help="FILE's format, if its ending does not say.",
-    ),
-    click.option("--encoding", help="FILE's encoding, if it is not UTF-8 or UTF-16."),
-    click.option("--sheet", help="The sheet to read from a workbook."),
-)
-_reading = _options(click.argument("path", metavar="[FILE]", default="-"), _layout)
+def _layout(prefix: str = "", which: str = "FILE") -> Callable[[Any], Any]:
+    """Return the options that say how to read FILE or, with a prefix, a second table."""
+    key = "second_" if prefix else ""
+    return _options(
+        click.option(
+            *([] if prefix else ["-c"]),
+            f"--{prefix}column",
+            f"{key}columns",
+            multiple=True,
+            type=_column,
+            metavar="NAME|N",
+            help=f"A text column of {which}, by name or by position from 1. Repeat it for a pair "
+            "or a record.",
+        ),
+        click.option(
+            f"--{prefix}header/--no-{prefix}header",
+            f"{key}header",
+            default=None,
+            help=f"Whether {which} has a header. Needed only where that is not evident.",
+        ),
+        click.option(
+            f"--{prefix}format",
+            f"{key}format",
+            type=click.Choice(["csv", "tsv", "json", "jsonl", "parquet", "xlsx", "lines"]),
+            help=f"The format of {which}, if its ending does not say.",
+        ),
+        click.option(
+            f"--{prefix}encoding",
+            f"{key}encoding",
+            help=f"That of {which}, if not UTF-8 or UTF-16.",
+        ),
+        click.option(f"--{prefix}sheet", f"{key}sheet", help=f"The sheet to read from {which}."),
+    )
+
+
+_reading = _options(click.argument("path", metavar="[FILE]", default="-"), _layout())
 _writing = _options(
     click.option(
         "-o",
@@ -113,27 +125,6 @@ _min_score = click.option(
 )
 
 
-def _second_layout(prefix: str, which: str = "that file") -> Callable[[Any], Any]:
-    """Return the options for a table that is read beside FILE."""
-    return _options(
-        click.option(
-            f"--{prefix}-column",
-            "second_columns",
-            multiple=True,
-            type=_column,
-            metavar="NAME|N",
-            help=f"The text column of {which}. May be repeated.",
-        ),
-        click.option(
-            f"--{prefix}-header/--no-{prefix}-header",
-            "second_header",
-            default=None,
-            help=f"Whether {which} has a header.",
-        ),
-        click.option(f"--{prefix}-sheet", "second_sheet", help=f"The sheet of {which}."),
-    )
-
-
 def _run(job: str, options: dict[str, Any]) -> None:
     """Gather the options that describe files, check those files, and do a job."""
     from sklearn_sts._cli.inputs import Input
@@ -147,9 +138,8 @@ def _run(job: str, options: dict[str, Any]) -> None:
     if "output" in options:
         options["output"] = Output(options["output"], options.pop("raw"))
     if "second" in options:
-        how = {name: options.pop(f"second_{name}") for name in ("columns", "header", "sheet")}
-        if options["second"] is not None:
-            options["second"] = Input(options["second"], encoding=source.encoding, **how)
+        how = [options.pop(f"second_{name}") for name in Input._fields[1:]]
+        options["second"] = options["second"] and Input(options["second"], *how)
 
     from sklearn_sts._cli import jobs, searching
 
@@ -221,7 +211,7 @@ def embed(**options: Any) -> None:
 @_options(_reading, _writing, _models)
 @click.option("-q", "--query", multiple=True, help="A text to look for. May be repeated.")
 @click.option("--queries", "second", metavar="FILE", help="A file of texts to look for.")
-@_second_layout("query")
+@_layout("query-", "that file")
 @click.option(
     "-k", type=click.IntRange(min=1), default=5, show_default=True, help="Matches per query."
 )
@@ -240,7 +230,7 @@ def search(**options: Any) -> None:
 @main.command()
 @click.argument("path", metavar="FILE")
 @click.argument("second", metavar="RIGHT")
-@_options(_layout, _writing, _models, _second_layout("right", "RIGHT"), _min_score)
+@_options(_layout(), _writing, _models, _layout("right-", "RIGHT"), _min_score)
 @click.option("--one-to-one", is_flag=True, help="Use each row of RIGHT at most once.")
 @click.option("--reranker", metavar="FILE", help="A model from 'fit' that judges the matches.")
 def join(**options: Any) -> None:
@@ -255,7 +245,7 @@ def join(**options: Any) -> None:
 @_options(_reading, _writing, _models)
 @click.option("--drop", is_flag=True, help="Write only the rows to keep, with no added columns.")
 @click.option("--against", "second", metavar="FILE", help="Look for each row in this file instead.")
-@_second_layout("against")
+@_layout("against-", "that file")
 @click.option(
     "--strict/--no-strict",
     default=None,
@@ -280,6 +270,7 @@ def dedupe(**options: Any) -> None:
 @main.command()
 @_options(_reading, _writing, _models)
 @click.option("--stories", metavar="FILE", help="Train a recurrent ranker on this ROCStories file.")
+@click.option("--stories-encoding", help="That of the stories, if not UTF-8 or UTF-16.")
 @click.option("--save", metavar="FILE", help="Save the model as a joblib file.")
 def cloze(**options: Any) -> None:
     """Choose ending 1 or 2 for each Story Cloze item.

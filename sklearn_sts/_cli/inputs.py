@@ -29,7 +29,9 @@ class Input(NamedTuple):
     sheet: str | None = None
 
     @contextlib.contextmanager
-    def open(self, n_columns: int = 1, target: Column | None = None) -> Iterator[Table]:
+    def open(
+        self, n_columns: int = 1, target: Column | None = None, likely_names: Sequence[str] = ()
+    ) -> Iterator[Table]:
         """Yield the table, and afterwards say which of its rows were passed over."""
         with open_table(
             self.path,
@@ -39,6 +41,7 @@ class Input(NamedTuple):
             format=self.format,
             encoding=self.encoding,
             sheet=self.sheet,
+            likely_names=likely_names,
         ) as table:
             yield table
         if table.n_title_rows:
@@ -57,8 +60,18 @@ def options_prefixed(prefix: str) -> Iterator[None]:
     try:
         yield
     except TableError as error:
-        options = r"--(no-)?(column|header|sheet)\b"
+        options = r"--(no-)?(column|header|encoding|sheet)\b"
         raise TableError(re.sub(options, rf"--\1{prefix}-\2", str(error))) from None
+
+
+@contextlib.contextmanager
+def open_counterpart(
+    source: Input, prefix: str, table: Table, places: Sequence[int]
+) -> Iterator[tuple[Table, Sequence[Column]]]:
+    """Yield a second table, and its columns to compare: those given, or those named as `places`."""
+    names = [table.header[place] for place in places] if table.header else []
+    with options_prefixed(prefix), source.open(likely_names=names) as other:
+        yield other, source.columns or (names if other.header and other.width > 1 else ())
 
 
 def report_columns(table: Table, places: Sequence[int], target: int | None = None) -> None:

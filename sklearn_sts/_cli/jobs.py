@@ -14,6 +14,7 @@ from sklearn_sts._cli.inputs import (
     Input,
     blocks_with_progress,
     cell_texts,
+    open_counterpart,
     options_prefixed,
     read_labelled,
     report,
@@ -136,10 +137,7 @@ def _places_to_compare(table: Table, columns: Sequence[Column]) -> list[int]:
 
 def _read_reference(source: Input, table: Table, places: Sequence[int]) -> tuple[list[Row], Cells]:
     """Read the --against file's counterparts of some columns of `table`."""
-    with options_prefixed("against"), source.open() as other:
-        columns = source.columns
-        if not columns and other.width > 1 and table.header and other.header:
-            columns = [table.header[place] for place in places]
+    with open_counterpart(source, "against", table, places) as (other, columns):
         other_places = _places_to_compare(other, columns)
         rows = other.rows()
     if len(other_places) != len(places):
@@ -197,6 +195,7 @@ def cloze(
     model: str | None,
     vectors: str | None,
     stories: str | None,
+    stories_encoding: str | None,
     save: str | None,
 ) -> None:
     source = source._replace(columns=source.columns or ITEM_COLUMNS)
@@ -205,7 +204,8 @@ def cloze(
     items, answers = table.texts(rows, places), read_answers(table, rows)
     chooser = models.resolve(model, vectors)
     if stories is not None:
-        training = sklearn_sts.datasets.load_rocstories(stories, encoding=source.encoding).data
+        with options_prefixed("stories"):
+            training = sklearn_sts.datasets.load_rocstories(stories, encoding=stories_encoding).data
         encoder = None if chooser is None else models.as_encoder(chooser)
         chooser = sklearn_sts.RNNClozeClassifier(encoder).fit(training)
     elif chooser is None or not is_classifier(chooser):

@@ -5,7 +5,14 @@ from typing import Any
 
 import sklearn_sts
 from sklearn_sts._cli import models
-from sklearn_sts._cli.inputs import Input, cell_texts, options_prefixed, report, report_columns
+from sklearn_sts._cli.inputs import (
+    Input,
+    cell_texts,
+    open_counterpart,
+    options_prefixed,
+    report,
+    report_columns,
+)
 from sklearn_sts._cli.outputs import SCORE_DECIMALS, Output
 from sklearn_sts._joins.join import SUFFIX, added_names, match_keys
 from sklearn_sts._user_files.reader import Table
@@ -126,10 +133,8 @@ def join(
     with source.open() as left:
         places, rows = source.record_places(left), left.rows(keep_blank=True)
     report_columns(left, places)
-    with options_prefixed("right"), second.open() as right:
-        if not second.columns and right.width > 1 and left.header and right.header:
-            second = second._replace(columns=[left.header[place] for place in places])
-        right_places, right_rows = second.record_places(right), right.rows()
+    with open_counterpart(second, "right", left, places) as (right, columns):
+        right_places, right_rows = right.text_places(columns, len(columns) or 1), right.rows()
     report_columns(right, right_places)
     encoder, judge = models.encoder_and_reranker(model, vectors, reranker)
     matches = match_keys(

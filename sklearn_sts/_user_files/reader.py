@@ -51,7 +51,12 @@ class Table:
     """A header, if there is one, and rows that can be read once."""
 
     def __init__(
-        self, name: str, source: Source, header: bool | None, columns: Sequence[Column]
+        self,
+        name: str,
+        source: Source,
+        header: bool | None,
+        columns: Sequence[Column],
+        likely_names: Sequence[str] = (),
     ) -> None:
         self.name, self.source = name, source
         self.header = source.names
@@ -64,14 +69,15 @@ class Table:
             self._sample = [row for row in more if not _is_empty(row)]
         if self.header is None and header is not False and self._sample:
             names = [column for column in columns if isinstance(column, str)]
-            place = self._find_header(bool(header or names or source.starts_with_header), names)
+            is_certain = bool(header or names or source.starts_with_header)
+            place = self._find_header(is_certain, names, likely_names)
             if place is not None:
                 self._take_header(place)
         self.width = len(self.header) if self.header else usual_width(self._sample)
         # As in STS Benchmark, where some lines end in notes.
         self._may_be_ragged = source.format == "tsv" and not self.header and bool(columns)
 
-    def _find_header(self, is_certain: bool, names: list[str]) -> int | None:
+    def _find_header(self, is_certain: bool, names: list[str], likely: Sequence[str]) -> int | None:
         if self.source.format == "lines" and not names:
             return 0 if is_certain else None
         place = headers.find_header(self._sample, names)
@@ -80,9 +86,9 @@ class Table:
         if place is not None:
             return place
         place = headers.first_full_row(self._sample)
-        if is_certain:
-            return place
         row = self._sample[place]
+        if is_certain or headers.find_header([row], likely) == 0:
+            return place
         if headers.is_data(row, self._sample[place + 1 :]):
             return None
         raise ValueError(
@@ -221,8 +227,12 @@ def open_table(
     format: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    likely_names: Sequence[str] = (),
 ) -> Iterator[Table]:
-    """Open a table that should have `columns`, and at least `n_columns` in all."""
+    """Open a table that should have `columns`, and at least `n_columns` in all.
+
+    A first row that holds `likely_names`, such as those of another file's columns, is a header.
+    """
     if format not in (None, *FORMATS.values()):
         raise ValueError(f"format must be one of {sorted(set(FORMATS.values()))}, got {format!r}.")
     name = "standard input" if path == STANDARD_STREAM else str(path)
@@ -238,5 +248,5 @@ def open_table(
                 names=names,
                 n_columns=max(n_columns, max(positions, default=0) + 1),
             )
-            table = Table(name, stack.enter_context(opened), header, columns)
+            table = Table(name, stack.enter_context(opened), header, columns, likely_names)
         yield table

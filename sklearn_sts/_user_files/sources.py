@@ -68,7 +68,7 @@ def _lines(stream: io.TextIOWrapper, limit: int) -> Iterator[str]:
         if "\0" in line or (not line.isascii() and _UNDECODED.search(line)):
             raise ValueError(
                 f"line {number} is not {stream.encoding} text, or holds a NUL character. Save the "
-                "file as UTF-8, or give its encoding, such as cp1252."
+                "file as UTF-8, or name its encoding, as in --encoding cp1252 (or encoding=)."
             )
         yield line.removeprefix("\ufeff")
 
