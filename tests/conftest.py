@@ -14,6 +14,8 @@ settings.register_profile("quick", max_examples=60, deadline=None, derandomize=T
 settings.register_profile("long", max_examples=3000, deadline=None, database=None)
 settings.load_profile("quick")
 os.environ.setdefault("MPLBACKEND", "Agg")
+# Plain Python rounds float32 sums differently, and many tests compare two calls exactly.
+os.environ.setdefault("SKLEARN_STS_COMPILE", "always")
 
 
 def absent(reason):

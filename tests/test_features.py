@@ -2,7 +2,6 @@ import pickle
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,6 +27,7 @@ from sklearn_sts import (
     similarity,
 )
 from sklearn_sts._analysis import analyzer
+from sklearn_sts._core.jit import kernel
 from sklearn_sts._features.chunks import pair_chunks
 from sklearn_sts._wordnet.compiler import synset_key
 from sklearn_sts._wordnet.database import builtin_wordnet
@@ -73,9 +73,12 @@ def test_columns_are_symmetric_and_bounded(features, first, second):
         ), name
 
 
-@numba.njit
+@kernel
 def similarities(hierarchy, content, pairs):
-    return np.array([synset_similarity(hierarchy, content, a, b) for a, b in pairs])
+    out = np.empty(len(pairs))
+    for row in range(len(pairs)):
+        out[row] = synset_similarity(hierarchy, content, pairs[row, 0], pairs[row, 1])
+    return out
 
 
 def test_path_and_resnik_equal_nltk_on_100000_sense_pairs(rng):

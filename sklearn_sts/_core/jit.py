@@ -1,155 +1,115 @@
-"""The one way that kernels are compiled: without the GIL, and cached on disk.
+"""Kernels: loops that run as plain Python until there is enough work to repay compiling them.
 
-numba checks only a kernel's own file before it reuses compiled code, although that code also
-holds constants and subroutines from other files. So each kernel is cached in a folder that is
-named after all of these.
+Compiling a kernel takes a second or two, and even loading compiled code takes half a second,
+while a sentence takes milliseconds as plain Python. So each kernel has an allowance of steps.
+The call that uses it up starts again in compiled code, as do all later calls.
 """
 
 import contextlib
-import enum
 import functools
-import hashlib
-import pickletools
+import importlib
+import inspect
+import itertools
+import os
 import sys
-import tempfile
-import threading
 import types
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
-import numba
-import numpy as np
-from numba.core import event
-
-from sklearn_sts._core.paths import cache_home
+from sklearn_sts._core import kernel_cache, plain_python
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Sums may be reordered so that they vectorise; NaN and infinity keep their meaning.
-_OPTIONS = {
-    "nogil": True,
-    "fastmath": {"reassoc", "contract", "nsz"},
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,  # No C code calls a kernel, and the wrapper takes time to compile.
-}
-_SETTING_LOCK = threading.Lock()
+# A step is one turn of a loop, and takes about a microsecond.
+_STEPS_BEFORE_COMPILING = 1_000_000
+# Importing numba is most of the cost of loading, so the kernels on disk share one allowance.
+_steps_before_loading = itertools.repeat(None, 200_000)
+_COMPILER = "sklearn_sts._core.compiler"
 
 
-def _is_constant(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return all(map(_is_constant, value))
-    if isinstance(value, np.ndarray):
-        return not value.dtype.hasobject
-    return isinstance(value, int | float | str | bytes | np.generic)
+class Subroutine:
+    """A function that can be compiled into kernels."""
+
+    def __init__(self, function: Any) -> None:
+        functools.update_wrapper(self, function)
+        self.function = function
+
+    def bind(self, code: types.CodeType, convert: Callable[[Any], Any], **names: Any) -> Any:
+        """Make a function of `code` in which `convert` has replaced each subroutine."""
+        names.update(self.function.__globals__)
+        for name in self.function.__code__.co_names:
+            if isinstance(names.get(name), Subroutine):
+                names[name] = convert(names[name])
+        return types.FunctionType(code, names, argdefs=self.function.__defaults__)
+
+    def as_plain_python(self, steps: Iterator[None]) -> Any:
+        """Return the function, which raises StopIteration if it needs more than these steps."""
+        code = plain_python.rewrite(self.function)
+        names = plain_python.names_for(steps)
+        return self.bind(code, lambda callee: callee.as_plain_python(steps), **names)
+
+    def for_numba(self) -> Any:
+        return self.bind(self.function.__code__, lambda callee: callee.as_callee)
+
+    @functools.cached_property
+    def as_callee(self) -> Any:
+        """What compiled code calls. Kernels are too large to be worth inlining."""
+        inline = not isinstance(self, Kernel)
+        return importlib.import_module(_COMPILER).callee(self.for_numba(), inline=inline)
+
+    @functools.cached_property
+    def _unlimited(self) -> Any:
+        return self.as_plain_python(itertools.repeat(None))
+
+    def __call__(self, *arguments: Any) -> Any:
+        return plain_python.run(self._unlimited, arguments)
+
+    def __reduce__(self) -> str:
+        return str(self.function.__qualname__)
 
 
-def _defining_module(value: Any) -> str:
-    """Name the module behind a value that numba can compile into a kernel, or return ""."""
-    if isinstance(value, types.ModuleType):
-        return value.__name__
-    is_compiled = type(value).__module__.startswith("numba.")
-    is_record = type(value) in (type, enum.EnumType) and issubclass(value, tuple | enum.Enum)
-    return str(value.__module__) if is_compiled or is_record else ""
+class Kernel(Subroutine):
+    """A function that Python calls, and that releases the GIL once it is compiled."""
 
+    _is_compiled = False
 
-def _fingerprint(module_name: str) -> str:
-    """Hash a module's file, its constants, and the modules that its subroutines come from."""
-    digest = hashlib.sha256()
-    modules = [module_name]
-    for current in modules:  # The list grows as further modules are found.
-        namespace = vars(sys.modules[current])
-        digest.update(_file_hash(namespace["__file__"]))
-        for name, value in list(namespace.items()):
-            if _is_constant(value) and not name.startswith("__"):
-                plain = value.tolist() if isinstance(value, np.ndarray) else value
-                digest.update(f"{name}={plain!r}".encode())
-            other = _defining_module(value)
-            if other.startswith("sklearn_sts.") and other not in modules:
-                modules.append(other)
-    digest.update(_file_hash(__file__))
-    return digest.hexdigest()[:16]
+    @functools.cached_property
+    def compiled(self) -> Any:
+        folder = kernel_cache.folder_for(self.function)
+        return importlib.import_module(_COMPILER).CompiledKernel(self.for_numba(), folder)
 
+    @functools.cached_property
+    def _allowance(self) -> tuple[Any, Iterator[None]]:
+        steps = itertools.repeat(None, _STEPS_BEFORE_COMPILING)
+        if kernel_cache.holds(self.function):
+            steps = itertools.repeat(None, 0) if _COMPILER in sys.modules else _steps_before_loading
+        return self.as_plain_python(steps), steps
 
-@functools.cache
-def _file_hash(path: str) -> bytes:
-    return hashlib.sha256(Path(path).read_bytes()).digest()
-
-
-@functools.cache
-def _cache_root() -> Path | None:
-    """Return the first folder that can be written: numba's, the package's or the user's."""
-    folders = [Path(__file__).parent.parent / "__pycache__", cache_home()]
-    if numba.config.CACHE_DIR:
-        folders.insert(0, Path(numba.config.CACHE_DIR))
-    for folder in folders:
-        with contextlib.suppress(OSError):
-            (folder / "kernels").mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder / "kernels").close()
-            return folder / "kernels"
-    return None
-
-
-def _is_whole(path: Path) -> bool:
-    """Tell whether a cache file reads to its end; an index holds two pickles, and data one."""
-    with path.open("rb") as file:
-        try:
-            for _ in range(2 if path.suffix == ".nbi" else 1):
-                list(pickletools.genops(file))
-        except ValueError:
-            return False
-    return True
-
-
-@functools.cache
-def _remove_damaged_files(folder: Path) -> None:
-    """Delete what a crash or a full disk cut short, since numba would fail on it for ever."""
-    for path in folder.glob("*/*.nb[ic]"):
-        with contextlib.suppress(OSError):  # Another process may be doing the same.
-            if not _is_whole(path):
-                path.unlink()
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        if keywords:
+            arguments = inspect.signature(self.function).bind(*arguments, **keywords).args
+        if not self._is_compiled:
+            if os.environ.get("NUMBA_DISABLE_JIT", "0") not in {"", "0"}:
+                return super().__call__(*arguments)
+            if os.environ.get("SKLEARN_STS_COMPILE") != "always":
+                # Python also refuses some sums that compiled code does, such as a division by
+                # zero, and a bundled application has no source to run.
+                with contextlib.suppress(StopIteration, ArithmeticError, ValueError, OSError):
+                    return plain_python.attempt(*self._allowance, arguments)
+            self._is_compiled = True
+        return self.compiled(*arguments)
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls."""
-    root = _cache_root()
-    if root is None or not Path(function.__code__.co_filename).is_file():
-        return cast(Function, numba.njit(**_OPTIONS)(function))
-    folder = root / _fingerprint(function.__module__)
-    _remove_damaged_files(folder)
-    # numba reads this setting as it wraps the function, so other libraries keep their own.
-    with _SETTING_LOCK:
-        before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-        finally:
-            numba.config.CACHE_DIR = before
+    """Mark a function that Python calls as one to compile."""
+    return cast(Function, Kernel(function))
 
 
 def subroutine(function: Function) -> Function:
-    """Compile a function that only kernels call."""
-    options = {**_OPTIONS, "no_cpython_wrapper": True}
-    return cast(Function, numba.njit(forceinline=True, **options)(function))
+    """Mark a function that only kernels call."""
+    return cast(Function, Subroutine(function))
 
 
-class _CompileNotice(event.Listener):
-    """Explain the pause when a kernel is not in the cache yet."""
-
-    shown = False
-
-    def on_start(self, compilation: Any) -> None:
-        module = compilation.data["dispatcher"].py_func.__module__ or ""
-        if self.shown or not module.startswith("sklearn_sts"):
-            return
-        self.shown = True
-        if _cache_root() is None:
-            outlook = "every run does so until NUMBA_CACHE_DIR names a folder that can be written"
-        else:
-            outlook = "later runs reuse the result"
-        print(f"sklearn_sts: compiling for this machine; {outlook}.", file=sys.stderr)
-
-    def on_end(self, compilation: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _CompileNotice())
+@subroutine
+def prefetch(address: Any) -> None:
+    """Start loading the cache line at an address. It is only a hint, so any address is safe."""

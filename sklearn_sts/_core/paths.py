@@ -26,7 +26,11 @@ def cache_home() -> Path:
     """Return the folder for files that can be made again."""
     from platformdirs import user_cache_path
 
-    return Path(os.environ.get("SKLEARN_STS_CACHE") or user_cache_path("sklearn_sts")).expanduser()
+    try:
+        folder = os.environ.get("SKLEARN_STS_CACHE") or user_cache_path("sklearn_sts")
+        return Path(folder).expanduser()
+    except RuntimeError:
+        raise FileNotFoundError("There is no home folder; set SKLEARN_STS_CACHE.") from None
 
 
 class FileVersion(NamedTuple):

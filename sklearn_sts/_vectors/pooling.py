@@ -6,8 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.jit import kernel, subroutine
-from sklearn_sts._core.prefetch import CACHE_LINE_BYTES, prefetch
+from sklearn_sts._core.jit import kernel, prefetch, subroutine
 from sklearn_sts._vectors.lookup import UNKNOWN_BITS, Tokens
 
 Floats: TypeAlias = NDArray[np.float32]
@@ -18,6 +17,7 @@ _WINDOW_BITS = UNKNOWN_BITS // 2
 _WINDOW_MASK = (1 << _WINDOW_BITS) - 1
 # Asking for rows this many tokens early pools documents 1.3 times as fast, and rare words twice.
 _TOKENS_AHEAD = 16
+_CACHE_LINE_BYTES = 64
 # Many times the distinct tokens of a page, so that few repeats go unnoticed.
 _RECENT_SLOTS = 4096
 # A sentence has too few repeats to pay for finding them.
@@ -76,7 +76,7 @@ def normalize_rows(out: Floats) -> None:
 def _prefetch_row(rows: NDArray[Any], factors: Floats, row: int) -> None:
     row_bytes = rows.strides[0]
     address = np.intp(rows.ctypes.data) + row * row_bytes
-    for offset in range(0, row_bytes + CACHE_LINE_BYTES - 1, CACHE_LINE_BYTES):
+    for offset in range(0, row_bytes + _CACHE_LINE_BYTES - 1, _CACHE_LINE_BYTES):
         prefetch(address + offset)
     prefetch(np.intp(factors.ctypes.data) + row * factors.itemsize)
 
