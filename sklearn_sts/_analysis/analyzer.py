@@ -89,7 +89,7 @@ class Analyzer(NamedTuple):
             tags = np.full(len(words.hashes), UNTAGGED, np.int8)
         else:
             words, tags = _tag_with_spacy(texts, self.tagger)
-        fields, spellings, first_tokens = make_bags(*words)
+        fields, spellings, first_tokens = make_bags(*words[:-1])
         traits = find_traits(
             spellings, tags[first_tokens], closed_classes(), self.wordnet.dictionary
         )

@@ -4,6 +4,7 @@ Texts become one array of code points, each tagged with its kind, and each text 
 `END`. Folding a character is worked out in Python the first time it is seen, then looked up.
 """
 
+import functools
 import os
 import string
 import threading
@@ -39,6 +40,9 @@ _PLAIN_PUNCTUATION = str.maketrans(
 )
 _IDEOGRAPHS = ((0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x323AF))
 _PICTOGRAPHS = ((0x2600, 0x27BF), (0x2B00, 0x2BFF), (0x1F000, 0x1FAFF))
+# Thai and Lao, Myanmar, Khmer, and kana, which are written without spaces as ideographs are.
+_UNSPACED = ((0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF))
+_FIRST_UNSPACED = _UNSPACED[0][0]
 _VARIATION_SELECTORS = ((0xFE00, 0xFE0F), (0xE0100, 0xE01EF))
 # Unicode's compatibility forms would lower these, and so turn 10² into 102.
 _SUPERSCRIPTS = ((0xB2, 0xB3), (0xB9, 0xB9), (0x2070, 0x207F))
@@ -56,6 +60,19 @@ def _within(character: str, ranges: Sequence[tuple[int, int]]) -> bool:
 def is_digit(code: int) -> bool:
     """Tell whether a folded character is a digit, in any script."""
     return DIGIT <= code < SYMBOL
+
+
+@subroutine
+def is_unspaced(code: int) -> bool:
+    """Tell whether a folded character is an ideograph, an emoji or of a script without spaces."""
+    if code >= SYMBOL:
+        return code < PUNCTUATION
+    point = code & POINT_MASK
+    if point >= _FIRST_UNSPACED:
+        for first, last in _UNSPACED:
+            if first <= point <= last:
+                return True
+    return False
 
 
 def is_ideograph(character: str) -> bool:
@@ -93,6 +110,21 @@ def _fold_character(character: str) -> list[int]:
     folded = unicodedata.normalize("NFKD", folded).casefold().upper().casefold()
     folded = unicodedata.normalize("NFKD", folded).translate(_PLAIN_PUNCTUATION)
     return [_tagged(part) for part in folded if not _is_invisible(part)]
+
+
+@functools.lru_cache(maxsize=4096)
+def plain_character(character: str) -> str:
+    """Return a character as the grammar of numbers reads it: in ASCII if it can be, in its case."""
+    if character.isspace() or _is_invisible(character):
+        return " " * character.isspace()
+    if character.isdecimal():
+        return str(int(character))
+    if _within(character, _IDEOGRAPHS + _UNSPACED):
+        return "|"  # These need no space to end a number.
+    if _within(character, _SUPERSCRIPTS) or len(character.lower()) > 1:
+        return "_"
+    plain = unicodedata.normalize("NFKC", character).translate(_PLAIN_PUNCTUATION)
+    return " " + plain.replace("\u2044", "/") if "\u2044" in plain else plain  # "1½" is "1 1/2".
 
 
 @subroutine
@@ -236,6 +268,11 @@ class _Folder:
                     entry = _EXPANSION | len(parts) << _CLASS_SHIFT | first
                 self._table[point] = entry ^ _UNSEEN
 
+    def sizes(self, points: Codes) -> NDArray[np.int64]:
+        """Return how many codes each of these characters, which were all seen, folds to."""
+        entries = (self._table[points] ^ np.uint32(_UNSEEN)).astype(np.int64)
+        return np.where(entries >= _EXPANSION, (entries & _CLASS_MASK) >> _CLASS_SHIFT, 1)
+
     def __call__(self, joined: str, strip_accents: bool) -> tuple[Codes, int]:
         points = code_points(joined)
         capacity = len(points) + len(points) // 4 + 1
@@ -268,6 +305,23 @@ def fold(texts: Sequence[str], *, strip_accents: bool) -> Codes:
     if n_ends != len(texts):
         return fold([text.replace("\0", "") for text in texts], strip_accents=strip_accents)
     return codes
+
+
+def unfold_spans(
+    joined: str, starts: NDArray[np.int64], ends: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return where stretches of a text that was folded with its accents lie in the original."""
+    points = code_points(joined)
+    unusual = np.flatnonzero((points > ord("~")) | ((points < ord(" ")) & (points > 0)))
+    sizes = _FOLDER.sizes(points[unusual])
+    unusual, sizes = unusual[sizes != 1], sizes[sizes != 1]
+    if len(unusual) == 0:
+        return starts, ends
+    gained = np.append(0, np.cumsum(sizes - 1))
+    places = np.stack([starts, ends - 1])
+    n_passed = np.searchsorted(unusual + gained[1:], places)
+    firsts, lasts = np.minimum(places - gained[n_passed], np.append(unusual, len(points))[n_passed])
+    return firsts, lasts + 1
 
 
 def to_string(codes: Codes) -> str:

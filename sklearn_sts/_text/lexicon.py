@@ -58,3 +58,34 @@ CALENDAR_WORDS = """
     monday tuesday wednesday thursday friday saturday sunday yesterday today tomorrow
     january february march april may june july august september october november december
 """.split()
+
+MONTHS = CALENDAR_WORDS[-12:]
+
+ORDINAL_WORDS = dict(
+    zip(
+        """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
+        thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth
+        thirtieth fortieth fiftieth sixtieth seventieth eightieth ninetieth hundredth""".split(),
+        [*range(1, 20), *range(20, 101, 10)],
+        strict=True,
+    )
+)
+
+# Each unit's name, then its other spellings, then its exact size in another unit. A name also
+# stands for its singular. A spelling with a question mark can mean something else as well.
+UNITS = """
+    micrograms mcg μg = 0.000001 grams; milligrams mg = 0.001 grams; grams g gm?;
+    kilograms kg kgs kilo kilos = 1000 grams; tonnes = 1000000 grams; ounces oz;
+    pounds lb? lbs? £? gbp?; millimeters mm = 0.001 meters; centimeters cm = 0.01 meters;
+    meters m?; kilometers km = 1000 meters; inches inch = 0.0254 meters;
+    feet foot ft = 0.3048 meters; yards yd = 0.9144 meters; miles = 1609.344 meters;
+    milliliters ml mL = 0.001 liters; liters l? L?; gallons; mph; kph km/h;
+    milliseconds ms = 0.001 seconds; seconds sec secs; minutes min? mins = 60 seconds;
+    hours h? hr hrs = 3600 seconds; days = 86400 seconds; weeks wk wks = 604800 seconds;
+    months; years yr yrs = 12 months; times; percent % per_cent;
+    dollars $ usd?; euros € eur; yen ¥? jpy; rupees ₹ inr; cents ¢;
+    degrees °; celsius °C degrees_celsius degrees_C; fahrenheit °F degrees_fahrenheit degrees_F;
+    kilobytes kB KB kb?; megabytes MB mb?; gigabytes GB gb?; terabytes TB tb?;
+    watts W; kilowatts kW = 1000 watts; volts V; amps; milliamps mA = 0.001 amps;
+    hertz Hz; megahertz MHz = 1000000 hertz; gigahertz GHz = 1000000000 hertz
+"""

@@ -17,14 +17,18 @@ from sklearn_sts._text.folding import (
     SYMBOL,
     Codes,
     fold,
+    is_unspaced,
     to_string,
 )
 from sklearn_sts._text.hashing import SEED, Hashes, extend
 
 # What may stand inside a word: nothing; as in "don't" and "3.5"; also as in "e-mail" and "u.s".
 JOIN_NOTHING, JOIN_CONTRACTIONS, JOIN_COMPOUNDS = range(3)
+# Kinds of word. A code holds a digit; UNSPACED is an ideograph, an emoji, or a run of kana or Thai.
+WORD, NUMBER, CODE, SIGN, UNSPACED = range(5)
 
 _APOSTROPHE, _COMMA, _HYPHEN, _PERIOD, _UNDERSCORE = map(ord, "',-._")
+_ZERO, _NINE = DIGIT | ord("0"), DIGIT | ord("9")
 
 
 class Words(NamedTuple):
@@ -35,6 +39,7 @@ class Words(NamedTuple):
     ends: NDArray[np.int64]
     hashes: Hashes
     offsets: NDArray[np.int64]
+    kinds: NDArray[np.uint8]
 
     def strings(self) -> list[str]:
         joined = to_string(self.codes)
@@ -68,14 +73,26 @@ def _opens_number(codes: Codes, position: np.int64) -> bool:
     )
 
 
+@subroutine
+def _kind(codes: Codes, start: np.uint64, end: np.uint64, has_digit: bool) -> int:
+    if not has_digit:
+        first = codes[start]
+        return SIGN if first >= PUNCTUATION else UNSPACED if is_unspaced(first) else WORD
+    for position in range(start, end):
+        if not _ZERO <= codes[position] <= _NINE:
+            return CODE
+    return NUMBER
+
+
 @kernel
 def find_words(
     codes: Codes, n_texts: int, joining: int
-) -> tuple[NDArray[np.int64], NDArray[np.int64], Hashes, NDArray[np.int64]]:
+) -> tuple[NDArray[np.int64], NDArray[np.int64], Hashes, NDArray[np.int64], NDArray[np.uint8]]:
     """Return the fields of `Words` that follow `codes`."""
     starts = np.empty(len(codes), dtype=np.int64)
     ends = np.empty(len(codes), dtype=np.int64)
     hashes = np.empty(len(codes), dtype=np.uint64)
+    kinds = np.empty(len(codes), dtype=np.uint8)
     offsets = np.empty(n_texts + 1, dtype=np.int64)
     offsets[0] = 0
     # Unsigned positions spare numba its check for negative indices.
@@ -92,10 +109,12 @@ def find_words(
             if joining == JOIN_CONTRACTIONS and _opens_number(codes, np.int64(position)):
                 code = codes[position + one]
             position += one
+            bits = code if code < SYMBOL else np.uint32(0)
             # Each round takes a run of letters and digits, and then any mark that joins the next.
             while code < SYMBOL:
                 code = codes[position]
                 while code < SYMBOL:
+                    bits |= code
                     state = extend(state, code)
                     position += one
                     code = codes[position]
@@ -109,11 +128,12 @@ def find_words(
                     code = codes[position]
             ends[n_words] = position
             hashes[n_words] = state
+            kinds[n_words] = _kind(codes, np.uint64(starts[n_words]), position, bits >= DIGIT)
             n_words += one
             position += np.uint64(SPACE <= code < END)  # Pass the usual space without a branch.
         position += one
         offsets[text + 1] = n_words
-    return starts[:n_words], ends[:n_words], hashes[:n_words], offsets
+    return starts[:n_words], ends[:n_words], hashes[:n_words], offsets, kinds[:n_words]
 
 
 def split(codes: Codes, n_texts: int, joining: int) -> Words:
@@ -136,4 +156,4 @@ def whole_words(codes: Codes, hashes: Hashes, offsets: NDArray[np.int64]) -> Wor
     """Take each folded string as one word, for texts that were split elsewhere."""
     ends = np.flatnonzero(codes == END)
     starts = np.concatenate([[0], ends + 1])[:-1]
-    return Words(codes, starts, ends, hashes, offsets)
+    return Words(codes, starts, ends, hashes, offsets, np.full(len(ends), WORD, np.uint8))

@@ -167,7 +167,7 @@ def _split_and_find(
     if respells:
         codes = respell(codes, table)
     joining = JOIN_NOTHING if has_pieces else JOIN_COMPOUNDS
-    starts, ends, hashes, offsets = find_words(codes, n_texts, np.int64(joining))  # type: ignore[arg-type]
+    starts, ends, hashes, offsets, _ = find_words(codes, n_texts, np.int64(joining))  # type: ignore[arg-type]
     return _find_rows(
         codes, starts, ends, hashes, offsets, word_table, table, sieve, n_rows, has_pieces
     )
@@ -210,5 +210,5 @@ class CompiledLookup:
         offsets = offsets_of([len(text) for text in texts])
         whole = whole_words(codes, hash_whole(codes, len(words)), offsets)
         return Tokens(
-            *_find_rows(*whole, self._table, self._table, self._sieve, self._n_rows, False)
+            *_find_rows(*whole[:-1], self._table, self._table, self._sieve, self._n_rows, False)
         )
