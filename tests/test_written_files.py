@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import pandas as pd
 import pytest
 from conftest import need, run_python
@@ -22,7 +23,7 @@ from sklearn_sts._core import progress
 from sklearn_sts._core.paths import atomic_path
 from sklearn_sts._user_files.formulas import could_run
 from sklearn_sts._user_files.reader import open_table
-from sklearn_sts._user_files.writer import TableWriter
+from sklearn_sts._user_files.writer import TableWriter, cells_to_add
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
@@ -184,6 +185,68 @@ def test_parquet_keeps_its_types(tmp_path):
     frame.to_parquet(tmp_path / "f.parquet")
     copy(tmp_path / "f.parquet", tmp_path / "out.parquet")
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), frame.assign(n=7))
+
+
+def arrow_table():
+    """Rows for several batches, with types that Python's own values would change."""
+    arrow, counts = need("pyarrow"), np.arange(2500)
+    sizes = arrow.array(["low", "unused", "high"])
+    exact = 10**14 + 123_456_789 + counts
+    columns = {
+        "text": arrow.array(counts.astype(str), arrow.large_string()),
+        "size": arrow.DictionaryArray.from_arrays(2 - counts % 2 * 2, sizes, ordered=True),
+        "moment": arrow.array(exact, arrow.timestamp("ns", "Europe/Oslo")),
+        "time": arrow.array(exact % 10**10, arrow.time64("ns")),
+        "span": arrow.array(exact, arrow.duration("ns")),
+        "times": arrow.array((exact[:, None] % 10**10).tolist(), arrow.list_(arrow.time64("ns"))),
+        "ratio": arrow.array(np.where(counts % 2, 1.1, np.nan), arrow.float32()),
+        "view": arrow.array(counts.astype(str).tolist(), arrow.string_view()),
+    }
+    table = arrow.table(columns)
+    return table.cast(table.schema.set(0, table.field(0).with_nullable(False)))
+
+
+def assert_same_columns(found, expected):
+    assert found.schema == expected.schema
+    assert found.drop_columns(["size", "ratio"]) == expected.drop_columns(["size", "ratio"])
+    for name in ("size", "ratio"):
+        assert found[name].cast("string") == expected[name].cast("string")
+    for chunk in found["size"].chunks:
+        assert chunk.dictionary.to_pylist() == ["low", "unused", "high"]
+
+
+@pytest.mark.parametrize("chosen", [slice(None), slice(None, None, -7)])
+def test_arrow_columns_pass_through_as_own_and_as_added_cells(tmp_path, chosen):
+    files, source, target = (
+        need("pyarrow.parquet"),
+        tmp_path / "f.parquet",
+        str(tmp_path / "o.parquet"),
+    )
+    files.write_table(arrow_table(), source, row_group_size=2000)
+    whole = files.read_table(source)
+    expected = need("pyarrow").concat_tables(whole[at : at + 1] for at in range(2500)[chosen])
+    with open_table(source) as table:
+        rows = table.rows()[chosen]
+    TableWriter(table, {}, raw=False).write(target, [[], [(row, ()) for row in rows]])
+    assert_same_columns(files.read_table(target), expected)
+    added = dict(zip(expected.schema.names, expected.schema.types, strict=True))
+    cells = [[None] * len(added), *cells_to_add(table, rows, target)]
+    with open_table(saved(tmp_path / "left.csv", "id\n7\n")) as left:
+        [row] = left.rows()
+    TableWriter(left, added, raw=False).write(target, [[(row, each) for each in cells]])
+    found = files.read_table(target).drop_columns("id")
+    assert set(found[:1].to_pylist()[0].values()) == {None}
+    assert_same_columns(found[1:].cast(expected.schema), expected)
+
+
+def test_parquet_becomes_valid_json_with_every_digit(tmp_path):
+    table = arrow_table()[:1].append_column("more", [[[np.nan, -np.inf, 2.5]]])
+    need("pyarrow.parquet").write_table(table, tmp_path / "f.parquet")
+    copy(tmp_path / "f.parquet", tmp_path / "out.json")
+    [record] = json.loads((tmp_path / "out.json").read_text(), parse_constant=pytest.fail)
+    assert (record["ratio"], record["more"]) == (None, [None, "-Infinity", 2.5])
+    assert (record["time"], record["span"]) == ("00:00:00.123456789", "27:46:40.123456789")
+    assert record["moment"] == "1970-01-02 04:46:40.123456789+01:00"
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])

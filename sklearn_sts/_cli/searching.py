@@ -18,7 +18,7 @@ from sklearn_sts._joins.join import SUFFIX, added_names, match_keys
 from sklearn_sts._user_files.reader import Table
 from sklearn_sts._user_files.rows import Row
 from sklearn_sts._user_files.sources import STANDARD_STREAM, Source
-from sklearn_sts._user_files.workbooks import Formatted
+from sklearn_sts._user_files.writer import cells_to_add
 
 
 def _keys(rows: Sequence[Row], places: Sequence[int]) -> list[str]:
@@ -106,20 +106,6 @@ def _added_columns(left: Table, right: Table) -> dict[str, Any]:
     return dict(zip(added_names(left.header or [], names), [*types, "double"], strict=True))
 
 
-def _cells_as_shown(table: Table, rows: list[Row]) -> list[list[Any]]:
-    """Return each row's cells; a workbook's 00123 and 15% become text, so as to stay that."""
-    formats = table.source.sheet.layout().number_formats if table.source.sheet else {}
-
-    def shown(cell: Any, number_format: str | None) -> Any:
-        text = str(Formatted(cell, number_format)) if number_format and cell is not None else None
-        return cell if text in (None, str(cell)) else text
-
-    return [
-        [shown(row.cells[place], formats.get((row.number, place))) for place in range(table.width)]
-        for row in rows
-    ]
-
-
 def join(
     source: Input,
     second: Input,
@@ -145,7 +131,7 @@ def join(
         encoder=encoder,
         reranker=judge,
     )
-    cells, no_match = _cells_as_shown(right, right_rows), [None] * (right.width + 1)
+    cells, no_match = cells_to_add(right, right_rows, output.path), [None] * (right.width + 1)
     added = (
         [*cells[match.row], round(match.score, SCORE_DECIMALS)] if match else no_match
         for match in matches

@@ -47,7 +47,7 @@ def keys_of(records: Iterable[Row]) -> list[str]:
 def spread(records: Iterable[Row], keys: Sequence[str]) -> Iterator[Row]:
     """Give each key a cell of its own."""
     known = set(keys)
-    for number, [record], spelling in records:
+    for number, [record], spelling, _ in records:
         if not known.issuperset(record):
             raise ValueError(
                 f"line {number} has the key {min(record.keys() - known)!r}, which none of the "

@@ -159,7 +159,7 @@ class Table:
         return guess_target_columns(self.header, self._sample, self.width, texts)
 
     def _fit_to_width(self, row: Row) -> Row:
-        number, cells, _ = row
+        number, cells = row[:2]
         is_long = len(cells) > self.width
         if is_long and all(map(is_blank, cells[self.width :])):
             return Row(number, cells[: self.width])

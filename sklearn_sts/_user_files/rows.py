@@ -1,6 +1,7 @@
 """A row of a user's file, and the kinds of cell in it."""
 
 import datetime
+import functools
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,6 +20,7 @@ class Row(NamedTuple):
     number: int
     cells: list[Any]
     spelling: str | None = None
+    stored: tuple[list[Any], int] | None = None  # In Parquet: Arrow arrays, and a place in them.
 
 
 class ErrorValue(str):
@@ -49,12 +51,24 @@ def filled_column(rows: Sequence[Row], place: int) -> list[Any]:
     return filled(row.cells[place] for row in rows if place < len(row.cells))
 
 
+def as_json(value: Any) -> str:
+    """Spell a value in JSON, which has no NaN and no infinity: they become null and text."""
+    dumps = functools.partial(json.dumps, ensure_ascii=False, allow_nan=False)
+    try:
+        return dumps(value, default=as_text)
+    except ValueError:
+        lenient = json.dumps(value, default=as_text)
+        return dumps(
+            json.loads(lenient, parse_constant=lambda name: None if name == "NaN" else name)
+        )
+
+
 def as_text(cell: Any) -> str:
     """Spell any cell for a format that holds only text."""
     if isinstance(cell, list | dict):
-        return json.dumps(cell, ensure_ascii=False, default=str)
+        return as_json(cell)
     if isinstance(cell, datetime.timedelta) and cell.days > 0:
-        hours, rest = str(cell % datetime.timedelta(days=1)).split(":", 1)
+        hours, rest = str(cell).split()[-1].split(":", 1)
         return f"{24 * cell.days + int(hours)}:{rest}"
     return "" if cell is None else str(cell)
 

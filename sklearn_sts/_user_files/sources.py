@@ -9,11 +9,11 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.paths import StrPath
-from sklearn_sts._user_files import delimited, json_records
+from sklearn_sts._user_files import delimited, json_records, parquet
 from sklearn_sts._user_files.rows import Row, take_rows
 from sklearn_sts._user_files.workbooks import Sheet
 
@@ -35,7 +35,6 @@ _SAMPLE_ROWS = 1000
 _SAMPLE_CHARACTERS = 5_000_000
 # A JSON array often stands on one line.
 _MAX_JSON_LINE_LENGTH = 500_000_000
-_PARQUET_ROWS_PER_BATCH = 1024
 # Bytes that do not decode are kept as these, so that the error can name their line.
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -111,18 +110,6 @@ def _text_source(
     return Source("tsv" if delimiter == "\t" else "csv", rows, delimiter=delimiter)
 
 
-def _parquet_source(stream: IO[bytes]) -> Source:
-    # Reading ahead would keep the whole file in memory.
-    file = require("pyarrow.parquet").ParquetFile(stream, pre_buffer=False)
-    records = (
-        cells
-        for batch in file.iter_batches(batch_size=_PARQUET_ROWS_PER_BATCH)
-        for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True)
-    )
-    rows = (Row(number, list(cells)) for number, cells in enumerate(records, start=1))
-    return Source("parquet", rows, file.schema_arrow.names, schema=file.schema_arrow)
-
-
 @contextlib.contextmanager
 def _open_bytes(path: StrPath) -> Iterator[Any]:
     if path == STANDARD_STREAM:
@@ -154,7 +141,12 @@ def open_source(
     with _open_bytes(path) as stream:
         if format == "parquet":
             is_seekable = path != STANDARD_STREAM and stream.seekable()
-            yield _parquet_source(stream if is_seekable else io.BytesIO(stream.read()))
+            # Reading ahead would keep the whole file in memory.
+            file = require("pyarrow.parquet").ParquetFile(
+                stream if is_seekable else io.BytesIO(stream.read()), pre_buffer=False
+            )
+            schema = file.schema_arrow
+            yield Source("parquet", parquet.read_rows(file), schema.names, schema=schema)
         elif format == "xlsx":
             chosen = Sheet(stream.read(), sheet)
             yield Source("xlsx", chosen.rows(), sheet=chosen)

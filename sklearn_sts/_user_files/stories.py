@@ -23,7 +23,7 @@ def read_answers(table: Table, rows: Sequence[Row]) -> NDArray[np.int64] | None:
     answers = read_labels(table, rows, places[0])
     if answers.dtype.kind == "f" and np.isnan(answers).all():
         return None
-    for (number, cells, _), answer in zip(rows, answers, strict=True):
+    for (number, cells, *_), answer in zip(rows, answers, strict=True):
         if answer not in (1, 2):
             raise table.error(
                 f"{table.where(number)} has the answer {cells[places[0]]!r}, not 1 or 2."

@@ -5,7 +5,6 @@ import contextlib
 import gzip
 import io
 import itertools
-import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,10 +13,10 @@ from typing import IO, Any, TypeAlias
 
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.paths import atomic_path, check_writable
-from sklearn_sts._user_files import workbooks
+from sklearn_sts._user_files import parquet, workbooks
 from sklearn_sts._user_files.formulas import SUSPECT_STARTS, could_run
 from sklearn_sts._user_files.reader import Table
-from sklearn_sts._user_files.rows import Row, as_text
+from sklearn_sts._user_files.rows import Row, as_json, as_text
 from sklearn_sts._user_files.sources import FORMATS, STANDARD_STREAM, format_of
 
 # Rows of the input, each with the cells to add to it.
@@ -75,8 +74,21 @@ def _encodable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def _as_json(record: dict[str, Any]) -> str:
-    return json.dumps(record, ensure_ascii=False, default=as_text)
+def cells_to_add(table: Table, rows: Sequence[Row], path: str) -> list[list[Any]]:
+    """Return the cells of a second table's rows, in the form in which to write them to `path`."""
+    if table.source.schema and format_of(path) == "parquet":
+        return [parquet.stored_cells(row) for row in rows]
+    formats = table.source.sheet.layout().number_formats if table.source.sheet else {}
+
+    def shown(cell: Any, number_format: str | None) -> Any:
+        # A workbook's 00123 and 15% become text, so as to stay that.
+        text = str(workbooks.Formatted(cell, number_format or ""))
+        return cell if not number_format or text == str(cell) else text
+
+    return [
+        [shown(row.cells[place], formats.get((row.number, place))) for place in range(table.width)]
+        for row in rows
+    ]
 
 
 class TableWriter:
@@ -186,11 +198,11 @@ class TableWriter:
     def _record(self, row: Row, added: Sequence[Any]) -> str:
         if row.spelling is None or self._source.format not in ("json", "jsonl"):
             self._check_width(row)
-            return _as_json(dict(zip(self._keys, [*row.cells, *added], strict=True)))
+            return as_json(dict(zip(self._keys, [*row.cells, *added], strict=True)))
         if not added:
             return row.spelling
         opened = row.spelling.removesuffix("}").rstrip()
-        more = _as_json(dict(zip(self._added_names, added, strict=True))).removeprefix("{")
+        more = as_json(dict(zip(self._added_names, added, strict=True))).removeprefix("{")
         return f"{opened}{'' if opened == '{' else ', '}{more}"
 
     def _could_run(self, cell: Any) -> bool:
@@ -216,23 +228,24 @@ class TableWriter:
 
     def _write_parquet(self, file: IO[bytes], blocks: Iterable[Block]) -> None:
         arrow, source = require("pyarrow"), self._source
-        own_types = source.schema.types if source.schema else ["string"] * self._table.width
         if source.format in ("json", "jsonl", "xlsx"):
             self._notes.append("Stored the input's own columns as text, whatever their types.")
+        own = source.schema or [arrow.field("", "string")] * self._table.width
+        fields = [*own, *(arrow.field("", kind) for kind in self._added_types)]
         schema = arrow.schema(
-            zip(map(_encodable, self._keys), [*own_types, *self._added_types], strict=True),
-            metadata=source.schema.metadata if source.schema else None,
+            [
+                field.with_name(_encodable(key))
+                for field, key in zip(fields, self._keys, strict=True)
+            ],
+            metadata=getattr(source.schema, "metadata", None),
         )
         with require("pyarrow.parquet").ParquetWriter(file, schema) as writer:
             for block in blocks:
                 rows = []
                 for row, added in block:
                     self._check_width(row)
+                    row = row._replace(cells=parquet.stored_cells(row))
                     rows.append(self._encodable_cells(row, added))
-                columns = [[cells[place] for cells in rows] for place in range(len(schema))]
-                for place, kind in enumerate(schema.types):
-                    if kind == arrow.string():
-                        columns[place] = [
-                            None if cell is None else as_text(cell) for cell in columns[place]
-                        ]
-                writer.write_table(arrow.table(columns, schema=schema))
+                if rows:
+                    columns = map(parquet.as_column, zip(*rows, strict=True), schema.types)
+                    writer.write_table(arrow.table(list(columns), schema=schema))
