@@ -295,6 +295,13 @@ def test_sentences_that_change_columns_make_another_row():
     assert run("dedupe", "--drop", stdin=rows).stdout == rows
 
 
+def test_rows_are_not_compared_by_formulas_that_have_no_value():
+    need("python_calamine", "openpyxl")
+    pd.DataFrame({"name": "Ann", "city": ["=C1", "=C2"]}).to_excel("f.xlsx", index=False)
+    assert "Sheet1!B2 is a formula" in run("dedupe", "f.xlsx", "--drop", status=1).stderr
+    assert "Ann\t\tAnn\t\t" in run("join", "f.xlsx", "f.xlsx", "-c", "name").stdout
+
+
 def test_dedupe_keeps_rows_without_a_text():
     records = '{"id": 1}\n{"id": 2, "text": null}\n' + '{"id": 3, "text": " "}\n' * 2
     assert run("dedupe", "--drop", "-c", "text", stdin=records).stdout == records

@@ -2,6 +2,8 @@ import csv
 import gzip
 import io
 import json
+import re
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -169,6 +171,50 @@ def test_sheet_is_chosen_by_name_and_positions_count_from_column_a(tmp_path):
     for sheet in (None, "Gone"):
         with pytest.raises(ValueError, match=r"sheets are \['Notes', 'Pairs'\]"):
             read_pairs(path, sheet=sheet)
+
+
+@pytest.mark.parametrize("engine", ["openpyxl", "xlsxwriter"])
+@pytest.mark.parametrize(
+    ("last_row", "address"),
+    [
+        (["A cat.", "=A6", 1], "B6"),
+        (["A cat.", "A dog.", "=1+1"], "C6"),
+        (["=A2", "=B2", ""], "A6"),
+    ],
+)
+def test_formula_with_no_saved_value_is_refused_by_its_cell(tmp_path, engine, last_row, address):
+    need("python_calamine", "openpyxl", "xlsxwriter")
+    path, frame = tmp_path / "book.xlsx", pd.DataFrame([*ROWS, last_row], columns=HEADER)
+    frame.to_excel(path, index=False, engine=engine)
+    with pytest.raises(ValueError, match=f"book.xlsx: cell Sheet1!{address} is a formula"):
+        read_pairs(path)
+    frame[:-1].assign(unused="=1+1").to_excel(path, index=False, engine=engine)
+    assert_clean(read_pairs(path))
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ('<c r="B2" t="str"><f>A2</f><v></v></c>', ""),
+        ('<c r="B2" t="str"><f>A2</f><v>A cat.</v></c>', "A cat."),
+        ('<c r="B2"><f>1-1</f><v>0</v></c>', "0"),
+        ('<c r="B2" t="str"><f>A2</f></c>', None),
+        ('<c r="B2"><f>A2</f><v/></c>', None),
+    ],
+)
+def test_calculated_formula_may_be_blank_or_zero(tmp_path, cell, text):
+    need("python_calamine", "openpyxl", "xlsxwriter")
+    frame = pd.DataFrame({"text1": ["A cat."], "text2": ["=A2"]})
+    frame.to_excel(made := io.BytesIO(), index=False, engine="xlsxwriter")
+    with zipfile.ZipFile(made) as source, zipfile.ZipFile(tmp_path / "f.xlsx", "w") as saved:
+        for name in source.namelist():
+            xml = source.read(name).decode().replace('fullCalcOnLoad="1"', "")
+            saved.writestr(name, re.sub('<c r="B2".*?</c>', cell, xml))
+    if text is None:
+        with pytest.raises(ValueError, match="B2 is a formula"):
+            read_pairs(tmp_path / "f.xlsx")
+    else:
+        assert read_pairs(tmp_path / "f.xlsx").data.tolist() == [["A cat.", text]]
 
 
 CELLS = st.text('ab ,;"\n\t|é', max_size=6).map(lambda text: f"x{text}")

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._user_files.reader import Table
-from sklearn_sts._user_files.rows import Row, is_number
+from sklearn_sts._user_files.reader import Table, naming
+from sklearn_sts._user_files.rows import Row, as_text, is_number
 
 _MAY_BE_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
 
@@ -31,7 +31,8 @@ def _numbers(table: Table, first_rows: dict[str, int]) -> dict[str, float]:
 def read_labels(table: Table, rows: Sequence[Row], place: int) -> NDArray[Any]:
     """Return floats with NaN for blanks or, for a column of words, strings with None."""
     cells = (row.cells[place] for row in rows)
-    texts = ["" if cell is None or cell != cell else str(cell).strip() for cell in cells]
+    with naming(table.name):
+        texts = ["" if cell != cell else as_text(cell).strip() for cell in cells]
     # Labels repeat, so each distinct one is judged once.
     first_rows: dict[str, int] = {}
     for row, text in zip(rows, texts, strict=True):

@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import itertools
+import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -34,12 +35,13 @@ class TableError(ValueError):
 
 
 @contextlib.contextmanager
-def _naming(file: str) -> Iterator[None]:
+def naming(file: str) -> Iterator[None]:
+    """Put a file's name before the errors of a block."""
     try:
         yield
     except TableError:
         raise
-    except (ValueError, EOFError, zlib.error, gzip.BadGzipFile) as error:
+    except (ValueError, EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
         raise TableError(f"{file}: {error}") from None
 
 
@@ -190,7 +192,7 @@ class Table:
         Empty lines are counted and passed over, as are rows of blank cells unless `keep_blank`.
         """
         rows = self._data_rows(keep_blank)
-        with _naming(self.name):
+        with naming(self.name):
             while block := take_rows(rows, _ROWS_PER_BLOCK, _CHARACTERS_PER_BLOCK):
                 yield block
 
@@ -209,11 +211,12 @@ class Table:
 
     def texts(self, rows: Sequence[Row], places: Sequence[int]) -> NDArray[Any]:
         """Return the texts in some columns, with shape (rows, places)."""
-        texts = [
-            row.cells[place] if type(row.cells[place]) is str else self._text(row, place)
-            for row in rows
-            for place in places
-        ]
+        with naming(self.name):
+            texts = [
+                row.cells[place] if type(row.cells[place]) is str else self._text(row, place)
+                for row in rows
+                for place in places
+            ]
         return np.array(texts, dtype=object).reshape(len(rows), len(places))
 
 
@@ -239,7 +242,7 @@ def open_table(
     names = [column for column in columns if isinstance(column, str)]
     positions = [column for column in columns if not isinstance(column, str)]
     with contextlib.ExitStack() as stack:
-        with _naming(name):
+        with naming(name):
             opened = open_source(
                 path,
                 format=format,

@@ -1,5 +1,6 @@
 """A row of a user's file, and the kinds of cell in it."""
 
+import dataclasses
 import datetime
 import functools
 import json
@@ -25,6 +26,13 @@ class Row(NamedTuple):
 
 class ErrorValue(str):
     """A workbook's error, such as #N/A, as opposed to a text that reads the same."""
+
+
+@dataclasses.dataclass
+class UnsavedFormula:
+    """A workbook's formula that no spreadsheet has calculated. It has no value to read as text."""
+
+    address: str
 
 
 def is_number(cell: Any) -> bool:
@@ -65,6 +73,11 @@ def as_json(value: Any) -> str:
 
 def as_text(cell: Any) -> str:
     """Spell any cell for a format that holds only text."""
+    if isinstance(cell, UnsavedFormula):
+        raise ValueError(
+            f"cell {cell.address} is a formula with no saved value. Open the workbook in a "
+            "spreadsheet program and save it, which calculates its formulas."
+        )
     if isinstance(cell, list | dict):
         return as_json(cell)
     if isinstance(cell, datetime.timedelta) and cell.days > 0:

@@ -7,18 +7,24 @@ import functools
 import io
 import re
 import warnings
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sklearn_sts._core.extras import require
-from sklearn_sts._user_files.rows import ErrorValue, Row, as_text
+from sklearn_sts._user_files.rows import ErrorValue, Row, UnsavedFormula, as_text
 
 # A workbook keeps 15 digits.
 _EXACT_INTEGERS_BELOW = 10**15
 _FIRST_YEAR = 1900
 _MAX_NAME_LENGTH = 31
 _ERRORS_VALID_AS_FORMULAS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
+# A formula with no value or, unless its result is text, an empty one.
+_NO_VALUE = re.compile(
+    rb'<(\w+:|)c (?:[^>]*(t="str"))?+[^>]*>\s*<\1f\b[^>]*(?:/>|>[^<]*</\1f>)\s*'
+    rb"(?(2)</\1c>|(?:</\1c>|<\1v ?/>|<\1v></))"
+)
 _USUAL_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -43,22 +49,34 @@ class Formatted(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """Number formats by row number and place, and the number of each formula's row."""
+    """By row number and place: the number formats, and each formula's address."""
 
     number_formats: dict[tuple[int, int], str]
-    formula_rows: list[int]
+    formulas: dict[tuple[int, int], str]
 
 
 def _read_layout(sheet: Any) -> Layout:
-    layout = Layout({}, [])
+    layout = Layout({}, {})
     sheet.reset_dimensions()  # Some programs state a wrong size.
     for number, cells in enumerate(sheet.iter_rows(), start=1):
         for place, cell in enumerate(cells):
             if cell.data_type == "f":
-                layout.formula_rows.append(number)
+                layout.formulas[number, place] = f"{sheet.title}!{cell.coordinate}"
             if cell.value is not None and cell.number_format != "General":
                 layout.number_formats[number, place] = cell.number_format
     return layout
+
+
+def _stand_ins(content: bytes) -> list[Any]:
+    """Return what calamine gives for those of a workbook's formulas that were never calculated."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        files = {
+            name: archive.read(name) for name in archive.namelist() if name.startswith("xl/work")
+        }
+    sheets = [xml for xml in files.values() if b"</f>" in xml or b":f>" in xml]
+    if sheets and b'fullCalcOnLoad="1"' in files.get("xl/workbook.xml", b""):
+        return ["", 0]  # XlsxWriter saves 0, and asks the next program to calculate.
+    return [""] if any(map(_NO_VALUE.search, sheets)) else []
 
 
 def _open(content: bytes) -> Any:
@@ -106,11 +124,20 @@ class Sheet:
             return ErrorValue(cell.value) if isinstance(cell, error_type) else cell
 
         rows = self._sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        stand_ins = _stand_ins(self._content)
+        for (number, place), address in self.layout.formulas.items() if stand_ins else ():
+            # Such a cell may lie past the last row or column that has a value.
+            rows += ([] for _ in range(number - len(rows)))
+            rows[number - 1] += [""] * (place + 1 - len(rows[number - 1]))
+            if rows[number - 1][place] in stand_ins:
+                rows[number - 1][place] = UnsavedFormula(address)
+        width = max(map(len, rows), default=0)
         for number, cells in enumerate(rows, start=1):
-            yield Row(number, list(map(convert, cells)))
+            yield Row(number, [*map(convert, cells), *[""] * (width - len(cells))])
 
+    @functools.cached_property
     def layout(self) -> Layout:
-        """Read what only writing the rows back needs."""
+        """What calamine does not read. It is slow, and seldom needed but to write the rows back."""
         openpyxl = require("openpyxl")
         try:
             # openpyxl warns of each feature that it would drop if it saved the file.
@@ -120,7 +147,7 @@ class Sheet:
                     return _read_layout(book[self.name])
         except Exception as error:  # It is stricter than calamine, and raises many kinds.
             raise ValueError(
-                f"Its number formats and formulas could not be read, and were not kept ({error!r})."
+                f"Its number formats and formulas could not be read ({error!r})."
             ) from None
 
 

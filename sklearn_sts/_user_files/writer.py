@@ -16,7 +16,7 @@ from sklearn_sts._core.paths import atomic_path, check_writable
 from sklearn_sts._user_files import parquet, workbooks
 from sklearn_sts._user_files.formulas import SUSPECT_STARTS, could_run
 from sklearn_sts._user_files.reader import Table
-from sklearn_sts._user_files.rows import Row, as_json, as_text
+from sklearn_sts._user_files.rows import Row, UnsavedFormula, as_json, as_text
 from sklearn_sts._user_files.sources import FORMATS, STANDARD_STREAM, format_of
 
 # Rows of the input, each with the cells to add to it.
@@ -24,7 +24,7 @@ Block: TypeAlias = Iterable[tuple[Row, Sequence[Any]]]
 
 _ESCAPED = "cell(s) that a spreadsheet would run got an apostrophe, which --raw leaves out"
 _HALVED = r"cell(s) hold half a character, such as a cut emoji, and have an escape like \ud83d"
-_FLATTENED = "formula(s) became their last saved value"
+_FLATTENED = "formula(s) became their last saved value, or a blank if they had none"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -74,11 +74,15 @@ def _encodable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def _without_formulas(row: Row) -> Row:
+    return Row(row.number, [None if type(cell) is UnsavedFormula else cell for cell in row.cells])
+
+
 def cells_to_add(table: Table, rows: Sequence[Row], path: str) -> list[list[Any]]:
     """Return the cells of a second table's rows, in the form in which to write them to `path`."""
     if table.source.schema and format_of(path) == "parquet":
         return [parquet.stored_cells(row) for row in rows]
-    formats = table.source.sheet.layout().number_formats if table.source.sheet else {}
+    formats = table.source.sheet.layout.number_formats if table.source.sheet else {}
 
     def shown(cell: Any, number_format: str | None) -> Any:
         # A workbook's 00123 and 15% become text, so as to stay that.
@@ -87,7 +91,7 @@ def cells_to_add(table: Table, rows: Sequence[Row], path: str) -> list[list[Any]
 
     return [
         [shown(row.cells[place], formats.get((row.number, place))) for place in range(table.width)]
-        for row in rows
+        for row in map(_without_formulas, rows)
     ]
 
 
@@ -113,6 +117,7 @@ class TableWriter:
         format, source = format_of(path), self._source
         if source.sheet is not None:
             self._take_layout(source.sheet)
+            blocks = (((_without_formulas(row), added) for row, added in block) for block in blocks)
         rows = itertools.chain.from_iterable(blocks)
         if format == "parquet":
             with atomic_path(path) as draft, draft.open("wb") as file:
@@ -139,12 +144,11 @@ class TableWriter:
             f"Wrote the values of sheet {sheet.name!r}, without its styles, links or comments."
         )
         try:
-            layout = sheet.layout()
+            self._number_formats, formulas = sheet.layout
         except ValueError as error:
             self._notes.append(str(error))
             return
-        self._number_formats = layout.number_formats
-        for number in layout.formula_rows:
+        for number, _ in formulas:
             self._count(_FLATTENED, number)
 
     def _with_header(self, rows: Block) -> Block:
