@@ -18,7 +18,7 @@ from sklearn_sts._core.validation import check_not_empty, check_texts
 from sklearn_sts._duplicates import shards
 from sklearn_sts._duplicates.groups import DuplicateGroup
 from sklearn_sts._encoders.sif import SIFTransformer
-from sklearn_sts._index.corpus import check_texts_or_missing
+from sklearn_sts._index.encoding import check_texts_or_missing
 
 __all__ = ["find_duplicates", "fit", "predict", "transform"]
 

@@ -126,6 +126,8 @@ def test_every_container_is_read_by_position(name):
 @textual
 @pytest.mark.parametrize("missing", [None, np.nan, pd.NA])
 def test_missing_text_names_its_row(name, missing):
+    if name == "SimilarityIndex":
+        pytest.skip("In search, as in joins and duplicates, a missing text matches nothing.")
     estimator, X, y, _ = fitted(name)
     X = X.copy()
     X[4] = missing

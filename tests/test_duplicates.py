@@ -26,7 +26,6 @@ from sklearn_sts import (
 from sklearn_sts._duplicates import leaders
 from sklearn_sts._duplicates.strict import matching
 from sklearn_sts._duplicates.strict.rule import Reading, corrections
-from sklearn_sts._index import corpus
 
 FOOTER = " This message is private. If it reached you by mistake, tell the sender and delete it."
 QUESTIONS = [
@@ -247,7 +246,7 @@ def test_reranker_with_three_labels_is_refused():
 def test_a_name_as_encoder_is_a_pretrained_model(monkeypatch):
     names = []
     monkeypatch.setattr(
-        corpus, "PretrainedEncoder", lambda name: names.append(name) or TfidfVectorizer()
+        "sklearn_sts.PretrainedEncoder", lambda name: names.append(name) or TfidfVectorizer()
     )
     assert leader_of(find_duplicates(QUESTIONS, encoder="some/model", strict=False)) == {6: 0}
     assert search("account", QUESTIONS, k=1, encoder="other/model")[0].row == 1

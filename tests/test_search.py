@@ -1,4 +1,8 @@
+import copy
+import itertools
+import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import joblib
@@ -54,10 +58,11 @@ def test_search_equals_a_full_sort(seed, k):
         )
 
 
-def test_blank_texts_match_nothing():
-    texts = ["", "A cat sleeps.", " ", "Stocks fell."]
-    assert search("", texts) == []
-    assert {match.row for match in search("cat", texts)} == {1, 3}
+def test_blank_and_missing_texts_match_nothing():
+    texts = ["", "A cat sleeps.", None, "Stocks fell.", np.nan, " "]
+    assert search(["", None, pd.NA], texts) == [[], [], []]
+    assert set(rows(search("cat", pd.Series(texts)))) == {1, 3}
+    assert set(rows(SimilarityIndex().fit(texts).add([None, "Cats"]).search("cat"))) == {1, 3, 7}
 
 
 def test_sparse_encoder():
@@ -86,6 +91,7 @@ FAQ = [
     "Do you ship to other countries?",
 ]
 FILLER = " ".join(TEXTS)
+FILES_WITH_STATE = ("index.py", "snapshot.py")
 
 
 def rows(matches):
@@ -240,6 +246,17 @@ def test_long_text_is_found_by_its_best_passage():
     assert index.search(fact, reranker=holds_fact)[0].score >= 1 / 1000
 
 
+@pytest.mark.parametrize("length", [3001, 6000])
+def test_long_query_scores_1_against_itself(length):
+    text = FILLER[:length]
+    texts = [*FAQ, text[:2000], FILLER[-length:], text, text[:-700] + " Then it rained." * 44]
+    [best, *others] = search(["rain", text], texts, k=20)[1]
+    assert best == (7, pytest.approx(1, abs=1e-5))
+    assert sorted(rows(others)) == [0, 1, 2, 3, 4, 5, 6, 8]
+    assert others[0].score < 0.99
+    assert search(text, texts, k=1) == [best]
+
+
 @pytest.mark.parametrize("text", ["x" * 9000, "字" * 3001, "a" + " " * 7000 + "b", FILLER])
 def test_passages_are_short_and_lose_nothing(text):
     passages, owners = cut_into_passages(["", text])
@@ -297,6 +314,13 @@ def test_ids_name_rows_and_filters_keep_scores():
         (lambda index: index.remove(["a", "z"]), "holds 'z'"),
         (lambda index: index.remove("ab"), "in a list"),
         (lambda index: index.search("x", among=[True]), "1 truth values for 5"),
+        (lambda index: index.remove([0, 0, 0, 1, 0]), "could be truth values or rows"),
+        (lambda index: index.search("x", among=np.ones(5)), "could be truth values or rows"),
+        (lambda index: index.remove([True, None, False, False, False]), "mixes truth values"),
+        (lambda index: index.remove(pd.Series(True, [4, 2, 0, 1, 3])), "another order"),
+        (lambda index: index.search("x", min_score=4), "min_score must be a number up to 1"),
+        (lambda index: index.search("x", min_score=np.nan, reranker=len), "min_score must be"),
+        (lambda index: index.find_duplicates(threshold=np.nan), "threshold is a cosine"),
     ],
 )
 def test_bad_change_is_refused_and_changes_nothing(change, message):
@@ -306,8 +330,70 @@ def test_bad_change_is_refused_and_changes_nothing(change, message):
     assert (index.texts_, index.ids_, len(index.vectors_)) == (FAQ, list("abcde"), 5)
 
 
+def test_series_of_truth_values_is_read_by_its_labels_only_if_they_are_ids():
+    chosen = pd.Series([True, False, False], index=list("cab"))
+    assert SimilarityIndex().fit(FAQ[:3], ids=list("abc")).remove(chosen).ids_ == ["a", "b"]
+    with pytest.raises(ValueError, match="another order"):  # Its labels are positions too.
+        SimilarityIndex().fit(FAQ[:3], ids=[2, 0, 1]).remove(chosen.reset_index(drop=True))
+    assert SimilarityIndex().fit(FAQ[:2]).remove([0, 1]).texts_ == []
+
+
+def test_threads_see_whole_states_and_lose_no_change():
+    index = SimilarityIndex().fit(FAQ, ids=FAQ)
+    expected = [copy.copy(index).search("refund", 9)]
+    expected.append(copy.copy(index).add(["A refund"], ids=["x"]).search("refund", 9))
+    other = SimilarityIndex().fit(FAQ)
+
+    def change():
+        for _ in range(30):
+            index.add(["A refund"], ids=["x"]).remove(["x"])
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            changes = pool.submit(change)
+            assert all(one in expected for one in pool.map(index.search, ["refund"] * 100))
+            changes.result()
+            list(pool.map(other.add, [[text] for text in TEXTS[:30]]))
+    finally:
+        sys.setswitchinterval(interval)
+    assert sorted(other.texts_) == sorted(FAQ + TEXTS[:30])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda index: index.fit(FAQ[3:]),
+        lambda index: index.add(FAQ[3:]),
+        lambda index: index.remove([1]),
+    ],
+)
+def test_interruption_at_any_line_leaves_the_old_state_or_the_new(change):
+    start = SimilarityIndex(HashingVectorizer(n_features=64)).fit(FAQ[:3])
+    states = [index.search("do you return") for index in (start, change(copy.copy(start)))]
+    for n_lines in itertools.count():
+        index, lines = copy.copy(start), itertools.count()
+
+        def interrupt(frame, event, _, lines=lines, n_lines=n_lines):
+            if event == "line" and next(lines) == n_lines:
+                raise KeyboardInterrupt
+            return interrupt if frame.f_code.co_filename.endswith(FILES_WITH_STATE) else None
+
+        sys.settrace(interrupt)
+        try:
+            change(index)
+            break
+        except KeyboardInterrupt:
+            pass
+        finally:
+            sys.settrace(None)
+        assert index.search("do you return") in states
+    assert n_lines > 5
+
+
 def test_duplicates_need_no_word_index(monkeypatch):
-    monkeypatch.setattr("sklearn_sts._search.index.WordIndex", None)
+    monkeypatch.setattr("sklearn_sts._index.snapshot.WordIndex", None)
     texts = [*FAQ, "How can I reset my pasword", FILLER, FILLER]
     for options in ({}, {"strict": False, "threshold": 0.5}):
         assert SimilarityIndex().fit(texts).find_duplicates(**options) == find_duplicates(

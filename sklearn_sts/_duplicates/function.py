@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from sklearn_sts._duplicates.groups import DuplicateGroup, Settings, group_duplicates
-from sklearn_sts._index.corpus import Corpus, check_texts_or_missing, fitted_encoder
+from sklearn_sts._duplicates.groups import Corpus, DuplicateGroup, Settings, group_duplicates
+from sklearn_sts._index.encoding import check_texts_or_missing
 
 
 def find_duplicates(
@@ -69,7 +69,4 @@ def find_duplicates(
     settings = Settings(threshold, strict, reranker, min_score)
     texts = check_texts_or_missing(texts, "texts")
     known = texts if reference is None else check_texts_or_missing(reference, "reference")
-    if not any(map(str.strip, known)):
-        return []
-    corpus = Corpus(known, fitted_encoder(encoder, known))
-    return group_duplicates(corpus, None if reference is None else texts, settings)
+    return group_duplicates(Corpus(known, encoder), None if reference is None else texts, settings)

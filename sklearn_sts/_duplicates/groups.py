@@ -8,22 +8,21 @@ import functools
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from sklearn.utils import check_scalar
 
 from sklearn_sts._core.batching import spans
+from sklearn_sts._core.groups import fit_encoder
 from sklearn_sts._core.progress import progress_bar
-from sklearn_sts._duplicates.leaders import ROUNDING, exact_leaders
+from sklearn_sts._duplicates.leaders import exact_leaders
 from sklearn_sts._duplicates.shared_text import shared_runs, without_runs
 from sklearn_sts._duplicates.strict.matching import Matcher
 from sklearn_sts._duplicates.strict.tokens import lower
-from sklearn_sts._index.corpus import Corpus
-from sklearn_sts._index.nearest import nearest_rows
-from sklearn_sts._index.reranking import accepted_scores, pair_scores
-from sklearn_sts._index.tiles import is_filled, unit_vectors
+from sklearn_sts._encoders.sif import SIFTransformer
+from sklearn_sts._index.encoding import is_filled, unfitted, unit_vectors
+from sklearn_sts._index.nearest import ROUNDING, nearest_rows
+from sklearn_sts._index.reranking import accepted_scores, check_min_score, pair_scores
 
 # The leader and the score of each text that has one, by position in the list of distinct texts.
 Found: TypeAlias = dict[int, tuple[int, float]]
@@ -44,6 +43,15 @@ class DuplicateGroup(NamedTuple):
     scores: list[float]
 
 
+class Corpus(NamedTuple):
+    """Texts, what `encoder=` was given or made of that, and any unit vectors at hand."""
+
+    texts: list[str]
+    encoder: Any
+    is_fitted: bool = False
+    vectors: Any = None
+
+
 @dataclass(frozen=True)
 class Settings:
     """The options of `find_duplicates`, checked."""
@@ -55,11 +63,11 @@ class Settings:
     verbose: bool = True
 
     def __post_init__(self) -> None:
-        if self.threshold is not None:
-            limits = {"min_val": 0, "max_val": 1, "include_boundaries": "right"}
-            check_scalar(self.threshold, "threshold (a cosine)", Real, **limits)
+        if self.threshold is not None and not 0 < self.threshold <= 1:
+            raise ValueError(f"threshold is a cosine, above 0 and up to 1; got {self.threshold}.")
         if self.reranker is None and self.min_score is not None:
             raise ValueError("min_score applies to a reranker; for cosines, use threshold.")
+        check_min_score(self.min_score, self.reranker)
 
 
 def copy_key(text: str) -> str:
@@ -88,6 +96,13 @@ class _Job:
         self.is_within = others is None
         self.n_reference = 0 if others is None else sum(r < len(corpus.texts) for r in self.rows)
         self.queries = range(self.n_reference, len(self.texts))
+
+    @functools.cached_property
+    def _encoder(self) -> Any:
+        texts, encoder, is_fitted, _ = self.corpus
+        if encoder is None:  # Its cosines do not depend on the corpus.
+            return SIFTransformer(n_components=0).fit(texts[:1])
+        return encoder if is_fitted else fit_encoder(unfitted(encoder), texts)
 
     def find(self) -> Found:
         if not self.queries or not (self.is_within or self.n_reference):
@@ -126,7 +141,7 @@ class _Job:
         """Score pairs that the rule accepts; minus infinity if `threshold` or `reranker` do not."""
         settings = self.settings
         texts = [(self.texts[leader], self.texts[row]) for leader, row in pairs]
-        vectors = unit_vectors(self.corpus.encoder, [text for pair in texts for text in pair])
+        vectors = unit_vectors(self._encoder, [text for pair in texts for text in pair])
         cosines = np.minimum((vectors[::2] * vectors[1::2]).sum(axis=1), 1)
         scores = cosines
         if settings.reranker is not None:
@@ -144,7 +159,7 @@ class _Job:
 
     def _vectors(self) -> tuple[Any, Any]:
         """Return the unit vectors of the queries, and of the reference if there is one."""
-        encode = functools.partial(unit_vectors, self.corpus.encoder)
+        encode = functools.partial(unit_vectors, self._encoder)
         n_in_corpus = self.n_reference or len(self.texts)
         if self.corpus.vectors is not None and self._own_texts is self.texts:
             of_corpus = self.corpus.vectors[self.rows[:n_in_corpus]]

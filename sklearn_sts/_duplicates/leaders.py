@@ -16,11 +16,8 @@ from sklearn_sts._core.batching import spans
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import map_chunks
-from sklearn_sts._index.tiles import ROWS_PER_TILE, tiles
+from sklearn_sts._index.nearest import ROUNDING, ROWS_PER_TILE, tiles
 from sklearn_sts._vectors.pooling import Floats
-
-# A float32 cosine may fall this far short of a threshold that it truly reaches.
-ROUNDING = 1e-6
 
 _ROWS_PER_BLOCK = 2048
 # With fewer comparisons, choosing a bound takes longer than it saves.

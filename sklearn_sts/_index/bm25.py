@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sklearn_sts._core.jit import kernel
+from sklearn_sts._core.jit import subroutine
 from sklearn_sts._index.near_terms import NearTerms
 from sklearn_sts._index.sparse_rows import SparseRows
 from sklearn_sts._index.terms import Vocabulary, count_terms
@@ -22,23 +22,22 @@ _FUNCTION_WORD_WEIGHT = 0.2
 _SLIGHT_SHARE = 0.01
 
 
-class Queries(NamedTuple):
-    """Queries as weighted terms, and the corpus's terms that are spelt like those.
-
-    The weights are scaled so that each query would score 1 against itself.
-    """
-
-    vocabulary: Vocabulary
-    weights: sparse.csr_array
-    near: sparse.csr_array
-
-
 class Lookups(NamedTuple):
     """The way from queries to their terms, from those to the corpus's, and on to passages."""
 
     weights: SparseRows
     near: SparseRows
     postings: SparseRows
+
+
+class Queries(NamedTuple):
+    """Queries as terms, weighted so that each query would score 1 against itself."""
+
+    vocabulary: Vocabulary
+    weights: sparse.csr_array
+    lookups: Lookups
+    # How many times `count_up` visits a passage, for each term.
+    n_visits: Floats
 
 
 class Tally(NamedTuple):
@@ -61,7 +60,7 @@ class Tally(NamedTuple):
         )
 
 
-@kernel
+@subroutine
 def count_up(query: int, lookups: Lookups, tally: Tally) -> NDArray[np.uint32]:
     """Add a query's scores to totals of 0, and return the passages that got any.
 
@@ -124,11 +123,5 @@ class WordIndex:
         own_scores = np.bincount(queries, counts.data * strengths, len(texts))
         counts.data /= np.maximum(own_scores, 1e-30)[queries]
         counts.eliminate_zeros()
-        return Queries(vocabulary, counts, near)
-
-    def lookups(self, queries: Queries) -> Lookups:
-        return Lookups(SparseRows.of(queries.weights), SparseRows.of(queries.near), self._postings)
-
-    def n_visits(self, queries: Queries) -> Floats:
-        """Return how many times `count_up` visits a passage, for each query."""
-        return np.asarray((queries.weights > 0) @ ((queries.near > 0) @ self._n_holders))
+        lookups = Lookups(SparseRows.of(counts), SparseRows.of(near), self._postings)
+        return Queries(vocabulary, counts, lookups, (near > 0) @ self._n_holders)

@@ -1,4 +1,4 @@
-"""Cutting long texts into passages, so that one relevant part is enough to find them."""
+"""Cutting long texts into passages, so that one relevant passage is enough to find them."""
 
 import math
 
@@ -12,6 +12,10 @@ _PASSAGE_LENGTH = 600
 # How far before its even share a passage may end, to end with a sentence.
 _LEEWAY = 250
 _BREAKS = ("\n\n", ". ", "。", "? ", "! ", "\n", " ")
+
+
+def is_long(text: str) -> bool:
+    return len(text) > _LONGEST_WHOLE_TEXT
 
 
 def _cut(text: str) -> list[str]:
@@ -28,6 +32,6 @@ def _cut(text: str) -> list[str]:
 
 def cut_into_passages(texts: list[str]) -> tuple[list[str], NDArray[np.int64]]:
     """Return one passage or more for each text, and the row that each passage comes from."""
-    parts = [_cut(text) if len(text) > _LONGEST_WHOLE_TEXT else (text,) for text in texts]
-    rows = np.repeat(np.arange(len(texts)), list(map(len, parts)))
-    return [passage for passages in parts for passage in passages], rows
+    cuts = [_cut(text) if is_long(text) else (text,) for text in texts]
+    rows = np.repeat(np.arange(len(texts)), list(map(len, cuts)))
+    return [passage for passages in cuts for passage in passages], rows

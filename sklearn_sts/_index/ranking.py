@@ -7,12 +7,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sklearn_sts._core.batching import spans
-from sklearn_sts._core.jit import kernel, subroutine
+from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import map_chunks
-from sklearn_sts._index.bm25 import Lookups, Queries, Tally, WordIndex, count_up
-from sklearn_sts._index.nearest import Nearest, keep_best
-from sklearn_sts._index.tiles import ROWS_PER_TILE
+from sklearn_sts._index.bm25 import Lookups, Queries, Tally, count_up
+from sklearn_sts._index.nearest import ROWS_PER_TILE, Nearest, keep_best
 from sklearn_sts._vectors.pooling import Floats
 from sklearn_sts._vectors.word_vectors import WordVectors
 
@@ -31,8 +30,10 @@ _FEWEST_FOR_SHORTCUT = 50_000
 _BOUND_MARGIN = 1e-5
 
 
-def cosine_weights(encoder: Any, queries: Queries) -> NDArray[np.float64]:
+def cosine_weights(encoder: Any, queries: Queries, lexical_weight: Any) -> NDArray[np.float64]:
     """Trust an encoder on a table of words only as far as it knows each query's rarer terms."""
+    if lexical_weight != "auto":
+        return np.full(queries.weights.shape[0], 1.0 - lexical_weight)
     table = getattr(encoder, "vectors_", None)
     if not isinstance(table, WordVectors):
         return np.full(queries.weights.shape[0], _MOST_COSINE_WEIGHT)
@@ -49,38 +50,30 @@ def cosine_weights(encoder: Any, queries: Queries) -> NDArray[np.float64]:
 
 
 @kernel
-def _hide_lesser_passages(scores: Floats, rows: NDArray[np.int64]) -> None:
-    """Leave each row of the corpus only the score of its best passage."""
-    for query in range(len(scores)):
-        best = 0
-        for passage in range(1, len(rows)):
-            if rows[passage] != rows[best]:
-                best = passage
-            elif scores[query, passage] > scores[query, best]:
-                scores[query, best], best = -np.inf, passage
-            else:
-                scores[query, passage] = -np.inf
-
-
-@kernel
 def _add_lexical_scores(
-    scores: Floats, queries: NDArray[np.int64], weights: Floats, lookups: Lookups, tally: Tally
+    scores: Floats,
+    queries: NDArray[np.int64],
+    weights: Floats,
+    lookups: Lookups,
+    tally: Tally,
+    rows: NDArray[np.int64],
 ) -> None:
+    """Complete weighted cosines, and leave each of `rows` only the score of its best passage."""
     totals = tally.totals
     for place, query in enumerate(queries):
         count_up(query, lookups, tally)
-        row, weight = scores[place], np.float32(1 - weights[query])
-        for passage in range(len(row)):
-            row[passage] += weight * min(totals[passage], np.float32(1))
+        own, weight = scores[place], np.float32(1 - weights[query])
+        for passage in range(len(own)):
+            own[passage] += weight * min(totals[passage], np.float32(1))
             totals[passage] = 0
-
-
-@subroutine
-def _dot(first: Floats, second: Floats) -> np.float32:
-    total = np.float32(0)
-    for place in range(len(first)):
-        total += first[place] * second[place]
-    return total
+        best = 0
+        for passage in range(1, len(rows) if len(rows) > rows[-1] + 1 else 0):
+            if rows[passage] != rows[best]:
+                best = passage
+            elif own[passage] > own[best]:
+                own[best], best = -np.inf, passage
+            else:
+                own[passage] = -np.inf
 
 
 @kernel
@@ -112,7 +105,7 @@ def _rank_by_shortcut(
         keep_best(scores, 0, is_usable, ends, best, best_scores)
         to_reach = np.inf if best[0, -1] >= 0 else -np.inf
         for place in best[0, best[0] >= 0]:
-            to_reach = min(to_reach, scores[0, place] + _dot(vector, vectors[touched[place]]))
+            to_reach = min(to_reach, scores[0, place] + vector @ vectors[touched[place]])
         best[:], best_scores[:] = -1, -np.inf
         least_lexical_score = to_reach - weight - _BOUND_MARGIN
         if least_lexical_score <= 0:
@@ -120,7 +113,7 @@ def _rank_by_shortcut(
 
         for place, passage in enumerate(touched):
             if scores[0, place] >= least_lexical_score:
-                scores[0, place] += _dot(vector, vectors[passage])
+                scores[0, place] += vector @ vectors[passage]
         keep_best(scores, 0, is_usable, ends, best, best_scores)
         for rank in range(best.shape[1]):
             best[0, rank] = touched[best[0, rank]]
@@ -130,8 +123,6 @@ def best_passages(
     queries: Queries,
     query_vectors: Any,
     weights: Floats,
-    *,
-    words: WordIndex,
     vectors: Any,
     rows: NDArray[np.int64],
     usable: NDArray[np.bool_],
@@ -144,7 +135,7 @@ def best_passages(
     is_sparse, has_long_texts = sparse.issparse(vectors), n_passages > rows[-1] + 1
     weighted = query_vectors * weights[:, None]
     weighted = weighted.tocsr() if is_sparse else weighted
-    lookups = words.lookups(queries)
+    lookups = queries.lookups
 
     def rank_by_shortcut(chosen: NDArray[np.int64]) -> None:
         tally, found = Tally.empty(n_passages), (best, best_scores)
@@ -154,9 +145,7 @@ def best_passages(
     def rank_in_full(chosen: NDArray[np.int64]) -> None:
         scores = weighted[chosen] @ vectors.T
         scores = scores.toarray(order="C") if is_sparse else scores
-        _add_lexical_scores(scores, chosen, weights, lookups, Tally.empty(n_passages))
-        if has_long_texts:
-            _hide_lesser_passages(scores, rows)
+        _add_lexical_scores(scores, chosen, weights, lookups, Tally.empty(n_passages), rows)
         found = best[chosen], best_scores[chosen]
         keep_best(scores, 0, usable, np.full(len(chosen), n_passages), *found)
         best[chosen], best_scores[chosen] = found
@@ -168,7 +157,8 @@ def best_passages(
 
     with progress_bar("Searching", total=n_queries, show=verbose) as bar:
         if not is_sparse and not has_long_texts and n_queries * n_passages >= _FEWEST_FOR_SHORTCUT:
-            is_narrow = words.n_visits(queries) <= _MOST_VISITS_FOR_SHORTCUT * n_passages
+            n_visits = (queries.weights > 0) @ queries.n_visits
+            is_narrow = n_visits <= _MOST_VISITS_FOR_SHORTCUT * n_passages
             map_chunks(rank_by_shortcut, blocks_of(is_narrow))
         map_chunks(rank_in_full, blocks_of(best[:, 0] < 0), uses_blas=True)
     return best, best_scores

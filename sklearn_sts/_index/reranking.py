@@ -1,9 +1,12 @@
 """Scores and verdicts from any fitted pair model, or from a function such as `similarity`."""
 
+import functools
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.utils import check_scalar
 
 import sklearn_sts
 
@@ -64,9 +67,24 @@ def pair_scores(reranker: Any, pairs: Pairs) -> NDArray[np.float64]:
     return _one_per_pair(reranker(*map(list, zip(*pairs, strict=True))), len(pairs))
 
 
+def is_similarity(reranker: Any) -> bool:
+    """Tell whether this is `similarity`, perhaps with its `model` chosen."""
+    function = reranker.func if isinstance(reranker, functools.partial) else reranker
+    return getattr(function, "__name__", "") == "similarity" and function is sklearn_sts.similarity
+
+
+def check_min_score(min_score: Any, reranker: Any) -> None:
+    """Refuse a `min_score` that no score can reach, and NaN, which would turn nothing away."""
+    if min_score is None:
+        return
+    check_scalar(min_score, "min_score", Real)
+    highest = 1 if reranker is None else 5 if is_similarity(reranker) else np.inf
+    if not min_score <= highest:
+        raise ValueError(f"min_score must be a number up to {highest}, got {min_score}.")
+
+
 def _least_score(reranker: Any) -> float:
-    is_similarity = reranker is sklearn_sts.similarity
-    score_range = (0, 5) if is_similarity else getattr(reranker, "score_range_", None)
+    score_range = (0, 5) if is_similarity(reranker) else getattr(reranker, "score_range_", None)
     if score_range is None:
         raise ValueError("Give min_score: this reranker has no classes_ and no score_range_.")
     low, high = score_range

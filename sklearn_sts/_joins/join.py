@@ -1,17 +1,15 @@
 """Joining two frames on similar texts."""
 
 from collections.abc import Iterable
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.utils import check_scalar
 
 from sklearn_sts._core.batching import distinct
-from sklearn_sts._index.reranking import accepted_scores
-from sklearn_sts._search.index import Match, SimilarityIndex
+from sklearn_sts._index.reranking import accepted_scores, check_min_score
+from sklearn_sts._index.snapshot import Match, Snapshot
 
 _SCORE_COLUMN, SUFFIX = "match_score", "_right"
 # How many rows a reranker judges for each key, and how many a key may fall back on.
@@ -57,16 +55,14 @@ def match_keys(
     reranker: Any,
 ) -> list[Match | None]:
     """Return the match in `right` of each text of `left`, or None."""
-    if min_score is not None:
-        limits = {"min_val": 0, "max_val": 1} if reranker is None else {}
-        check_scalar(min_score, "min_score", Real, **limits)
+    check_min_score(min_score, reranker)
     if not any(map(str.strip, right)):
         return [None] * len(left)
     keys, places = distinct(left)
     k = _N_CANDIDATES if one_to_one or reranker is not None else 1
-    index = SimilarityIndex(encoder).fit(right)
+    index = Snapshot.of(right, encoder)
     if reranker is None:
-        found = index.search(keys, k, min_score=min_score)
+        found = index.search(keys, k, min_score)
     else:
         found = _judged(reranker, min_score, keys, right, index.search(keys, k))
     candidates = [found[place] for place in places]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sklearn_sts._core.validation import check_flat_texts
+from sklearn_sts._index.encoding import check_texts_or_missing
 from sklearn_sts._search.index import SimilarityIndex
 
 
@@ -27,7 +27,7 @@ def search(
     queries : str, or sequence of str
         One query or several. A query's results do not depend on the others.
     corpus : sequence of str
-        The texts to search. Blank ones match nothing.
+        The texts to search. Blank and missing ones match nothing.
     k : int, default=10
         The most matches per query.
     min_score : float, default=None
@@ -61,6 +61,6 @@ def search(
     [1, 0]
     """
     # A blank text matches nothing, just as an empty corpus must.
-    texts = check_flat_texts(corpus, "corpus") or [""]
+    texts = check_texts_or_missing(corpus, "corpus") or [""]
     index = SimilarityIndex(encoder, lexical_weight=lexical_weight)
     return index.fit(texts).search(queries, k, min_score=min_score, reranker=reranker)

@@ -1,42 +1,22 @@
 """A collection of texts, encoded once and queried many times."""
 
-import functools
-from collections.abc import Hashable
 from numbers import Integral, Real
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
 from sklearn.utils import check_scalar
 
 from sklearn_sts._core.estimator import Estimator
-from sklearn_sts._core.validation import check_flat_texts, check_not_empty
-from sklearn_sts._duplicates.groups import DuplicateGroup, Settings, group_duplicates
-from sklearn_sts._duplicates.leaders import ROUNDING
-from sklearn_sts._encoders.context import ContextEncoder
-from sklearn_sts._index.bm25 import WordIndex
-from sklearn_sts._index.corpus import (
-    Corpus,
-    check_texts_or_missing,
-    fit_and_encode_documents,
-    fitted_encoder,
-)
-from sklearn_sts._index.nearest import Nearest, nearest_rows
-from sklearn_sts._index.passages import cut_into_passages
-from sklearn_sts._index.ranking import best_passages, cosine_weights
-from sklearn_sts._index.reranking import pair_scores
-from sklearn_sts._index.tiles import is_filled, is_text, unit_vectors
+from sklearn_sts._core.validation import check_not_empty
+from sklearn_sts._duplicates.groups import Corpus, DuplicateGroup, Settings, group_duplicates
+from sklearn_sts._index.encoding import check_texts_or_missing, unit_vectors
+from sklearn_sts._index.locks import lock_of
+from sklearn_sts._index.reranking import check_min_score
+from sklearn_sts._index.snapshot import Snapshot, default_encoder
 from sklearn_sts._search.ids import as_mask, check_ids
 
-_CANDIDATES_PER_RESULT = 5
-
-
-class Match(NamedTuple):
-    """A row of the corpus and its score. The row is a position, or an id if the index has ids."""
-
-    row: Any
-    score: float
+# The name in a saved file of each field of `Snapshot` but the last.
+_SAVED_NAMES = "texts_ ids_ passages_ passage_rows_ vectors_ encoder_ _lexical_weight".split()
 
 
 class SimilarityIndex(Estimator):
@@ -46,6 +26,9 @@ class SimilarityIndex(Estimator):
     spellings, as a share of what the query would score against itself, and the cosine of their
     vectors. It lies between 0 and 1, and needs no language setting. A text of over 3,000
     characters gets the score of its best passage.
+
+    Threads can share an index. A search sees the corpus as it was before or after any `fit`, `add`
+    or `remove`, never in between, and one of those that fails or is interrupted changes nothing.
 
     Parameters
     ----------
@@ -92,6 +75,14 @@ class SimilarityIndex(Estimator):
     ['copy']
     """
 
+    # A method reads `_snapshot` once, and a change replaces it in one step, under a lock.
+    texts_ = property(lambda self: self._snapshot.texts)
+    ids_ = property(lambda self: self._snapshot.ids)
+    passages_ = property(lambda self: self._snapshot.passages)
+    passage_rows_ = property(lambda self: self._snapshot.passage_rows)
+    vectors_ = property(lambda self: self._snapshot.vectors)
+    encoder_ = property(lambda self: self._snapshot.encoder)
+
     def __init__(
         self,
         encoder: Any = None,
@@ -104,7 +95,29 @@ class SimilarityIndex(Estimator):
         self.verbose = verbose
 
     def _defaults(self) -> dict[str, Any]:
-        return {"encoder": ContextEncoder(spelling=0)}
+        return {"encoder": default_encoder()}
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_snapshot" in vars(self)
+
+    def _fitted(self) -> Snapshot:
+        self._check_fitted("_snapshot")
+        return self._snapshot
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        if (snapshot := state.pop("_snapshot", None)) is not None:
+            state |= {name: getattr(snapshot, name.strip("_")) for name in _SAVED_NAMES}
+            own_encoder = None if snapshot.is_default_encoder else snapshot.encoder
+            state["_encoder_for_duplicates"] = own_encoder
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        state = vars(self)
+        if "texts_" in state:
+            is_default = state.pop("_encoder_for_duplicates") is not state["encoder_"]
+            self._snapshot = Snapshot(*map(state.pop, _SAVED_NAMES), is_default)
 
     def _upgrade_from_v1(self, state: dict[str, Any]) -> dict[str, Any]:
         state = {**state, "lexical_weight": 0}
@@ -128,7 +141,7 @@ class SimilarityIndex(Estimator):
         Parameters
         ----------
         X : sequence of str of shape (n,)
-            The texts.
+            The texts. Blank and missing ones match nothing.
         y : None, default=None
             Ignored.
         ids : sequence of shape (n,), default=None
@@ -143,37 +156,11 @@ class SimilarityIndex(Estimator):
         if self.lexical_weight != "auto":
             name = 'lexical_weight, if not "auto",'
             check_scalar(self.lexical_weight, name, Real, min_val=0, max_val=1)
-        texts = list(check_flat_texts(X, "The corpus"))
+        texts = list(check_texts_or_missing(X, "The corpus"))
         check_not_empty(len(texts))
         ids = None if ids is None else check_ids(ids, len(texts), taken=[])
-        self._forget_fit()
-        self._lexical_weight = self.lexical_weight
-        passages, rows = self._cut(texts)
-        encoder = self._defaults()["encoder"] if self.encoder is None else self.encoder
-        self.encoder_, vectors = fit_and_encode_documents(encoder, passages)
-        # The thresholds of `find_duplicates` are chosen for its own default encoder.
-        is_default = self.encoder is None
-        self._encoder_for_duplicates = fitted_encoder(None, texts) if is_default else self.encoder_
-        return self._hold(texts, ids, passages, rows, vectors)
-
-    def _cut(self, texts: list[str]) -> tuple[list[str], NDArray[np.int64]]:
-        """Return the passages of some texts, and the row of each."""
-        is_whole = self._lexical_weight == 0
-        return (texts, np.arange(len(texts))) if is_whole else cut_into_passages(texts)
-
-    def _hold(
-        self,
-        texts: list[str],
-        ids: list[Hashable] | None,
-        passages: list[str],
-        passage_rows: NDArray[np.int64],
-        vectors: Any,
-    ) -> Self:
-        """Replace the corpus, and forget what was derived from the last one."""
-        for name in filter(self._is_runtime_state, list(vars(self))):
-            delattr(self, name)
-        self.texts_, self.ids_ = texts, ids
-        self.passages_, self.passage_rows_, self.vectors_ = passages, passage_rows, vectors
+        with lock_of(self):
+            self._snapshot = Snapshot.of(texts, self.encoder, self.lexical_weight, ids)
         return self
 
     def add(self, texts: Any, *, ids: Any = None) -> Self:
@@ -194,25 +181,16 @@ class SimilarityIndex(Estimator):
         self
             The index.
         """
-        self._check_fitted("vectors_")
-        texts = list(check_flat_texts(texts, "texts"))
-        if (ids is None) != (self.ids_ is None):
-            has = "has no ids" if self.ids_ is None else "has ids"
-            raise ValueError(f"This index {has}; give ids to both fit and add, or to neither.")
-        if self.ids_ is not None:
-            ids = self.ids_ + check_ids(ids, len(texts), taken=self.ids_)
-        if not texts:
-            return self
-        passages, rows = self._cut(texts)
-        vectors = unit_vectors(self.encoder_, passages, "encode_document")
-        both = [self.vectors_, vectors]
-        return self._hold(
-            self.texts_ + texts,
-            ids,
-            self.passages_ + passages,
-            np.append(self.passage_rows_, len(self.texts_) + rows),
-            sparse.vstack(both, format="csr") if sparse.issparse(vectors) else np.vstack(both),
-        )
+        texts = list(check_texts_or_missing(texts, "texts"))
+        with lock_of(self):
+            snapshot = self._fitted()
+            if (ids is None) != (snapshot.ids is None):
+                has = "has no ids" if snapshot.ids is None else "has ids"
+                raise ValueError(f"This index {has}; give ids to both fit and add, or to neither.")
+            if snapshot.ids is not None:
+                ids = check_ids(ids, len(texts), taken=snapshot.ids)
+            self._snapshot = snapshot.adding(texts, ids) if texts else snapshot
+        return self
 
     def remove(self, ids: Any) -> Self:
         """Take texts out. Results are then those of an index that never held them.
@@ -228,56 +206,10 @@ class SimilarityIndex(Estimator):
         self
             The index.
         """
-        self._check_fitted("vectors_")
-        stays = ~as_mask(ids, "ids", self.ids_, len(self.texts_))
-        rows, passages = np.flatnonzero(stays), np.flatnonzero(stays[self.passage_rows_])
-        return self._hold(
-            [self.texts_[row] for row in rows],
-            None if self.ids_ is None else [self.ids_[row] for row in rows],
-            [self.passages_[passage] for passage in passages],
-            np.searchsorted(rows, self.passage_rows_[passages]),
-            self.vectors_[passages],
-        )
-
-    # Built by the first search, so that looking for duplicates does not pay for it.
-    @functools.cached_property
-    def _words(self) -> WordIndex:
-        return WordIndex(self.passages_)
-
-    @functools.cached_property
-    def _usable(self) -> NDArray[np.bool_]:
-        if self._lexical_weight == 0:
-            return np.asarray(is_filled(self.vectors_))
-        return is_text(self.passages_)
-
-    def _by_cosine(self, texts: list[str], k: int, usable: NDArray[np.bool_]) -> Nearest:
-        vectors = unit_vectors(self.encoder_, texts, "encode_query")
-        passages, cosines = nearest_rows(vectors, self.vectors_, usable, k, self.verbose)
-        passages[~is_filled(vectors)] = -1
-        return passages, np.clip(cosines, -1, 1)
-
-    def _by_words_and_cosine(self, texts: list[str], k: int, usable: NDArray[np.bool_]) -> Nearest:
-        queries = self._words.read(texts)
-        if isinstance(self._lexical_weight, str):
-            weights = cosine_weights(self.encoder_, queries)
-        else:
-            weights = np.full(len(texts), 1.0 - self._lexical_weight)
-        passages, scores = best_passages(
-            queries,
-            unit_vectors(self.encoder_, texts, "encode_query"),
-            weights.astype(np.float32),
-            words=self._words,
-            vectors=self.vectors_,
-            rows=self.passage_rows_,
-            usable=usable,
-            k=k,
-            verbose=self.verbose,
-        )
-        passages[~is_text(texts)] = -1
-        return passages, np.clip(scores, 0, 1)
-
-    def _name(self, row: int) -> Any:
-        return row if self.ids_ is None else self.ids_[row]
+        with lock_of(self):
+            snapshot = self._fitted()
+            self._snapshot = snapshot.keeping(~as_mask(ids, "ids", snapshot))
+        return self
 
     def search(
         self,
@@ -288,7 +220,7 @@ class SimilarityIndex(Estimator):
         among: Any = None,
         reranker: Any = None,
     ) -> Any:
-        """Find the texts that match each query best. Blank texts match nothing.
+        """Find the texts that match each query best. Blank and missing texts match nothing.
 
         Parameters
         ----------
@@ -311,40 +243,13 @@ class SimilarityIndex(Estimator):
         list of Match, or one such list per query
             Named tuples of `row` and `score`, best first.
         """
-        self._check_fitted("vectors_")
+        snapshot, is_one = self._fitted(), isinstance(queries, str)
         check_scalar(k, "k", Integral, min_val=1)
-        if min_score is not None:
-            check_scalar(min_score, "min_score", Real)
-        if isinstance(queries, str):
-            return self.search([queries], k, min_score=min_score, among=among, reranker=reranker)[0]
-        texts, usable = check_flat_texts(queries, "queries"), self._usable
-        if among is not None:
-            is_chosen = as_mask(among, "among", self.ids_, len(self.texts_))
-            usable = usable & is_chosen[self.passage_rows_]
-        if not texts or not usable.any():
-            return [[] for _ in texts]
-        n_candidates = int(k) * (1 if reranker is None else _CANDIDATES_PER_RESULT)
-        find = self._by_cosine if self._lexical_weight == 0 else self._by_words_and_cosine
-        passages, scores = find(texts, min(n_candidates, len(self.texts_)), usable)
-        if reranker is not None:
-            passages, scores = self._reranked(reranker, texts, passages)
-        rows = np.where(passages < 0, -1, self.passage_rows_[passages])
-        if min_score is not None:
-            rows[scores < min_score - ROUNDING] = -1
-        return [
-            [Match(self._name(row), score) for row, score in zip(*result, strict=True) if row >= 0]
-            for result in zip(rows[:, :k].tolist(), scores[:, :k].tolist(), strict=True)
-        ]
-
-    def _reranked(self, reranker: Any, texts: list[str], passages: NDArray[np.int64]) -> Any:
-        is_found, scores = passages >= 0, np.full(passages.shape, -np.inf)
-        pairs = [
-            (texts[query], self.passages_[passage])
-            for query, passage in zip(is_found.nonzero()[0], passages[is_found], strict=True)
-        ]
-        scores[is_found] = pair_scores(reranker, pairs)
-        order = np.argsort(-scores, axis=1, kind="stable")
-        return np.take_along_axis(passages, order, 1), np.take_along_axis(scores, order, 1)
+        check_min_score(min_score, reranker)
+        texts = [queries] if is_one else check_texts_or_missing(queries, "queries")
+        is_chosen = None if among is None else as_mask(among, "among", snapshot)
+        found = snapshot.search(texts, int(k), min_score, is_chosen, reranker, self.verbose)
+        return found[0] if is_one else found
 
     def find_duplicates(
         self,
@@ -384,22 +289,19 @@ class SimilarityIndex(Estimator):
             A `representative` is a row of the corpus; `duplicates` are positions in `texts`, if
             given. Rows of the corpus are ids, if it has them.
         """
-        self._check_fitted("vectors_")
+        snapshot = self._fitted()
         settings = Settings(threshold, strict, reranker, min_score, self.verbose)
         others = None if texts is None else check_texts_or_missing(texts, "texts")
-        encoder = self._encoder_for_duplicates
-        # Duplicates are compared whole, and with no difference between query and document.
-        vectors_serve = (
-            encoder is self.encoder_
-            and len(self.passages_) == len(self.texts_)
-            and not hasattr(encoder, "encode_document")
-        )
-        corpus = Corpus(self.texts_, encoder, self.vectors_ if vectors_serve else None)
+        # The thresholds of `find_duplicates` are chosen for its own default encoder.
+        corpus = Corpus(snapshot.texts, None)
+        if not snapshot.is_default_encoder:
+            # Duplicates are compared whole, and with no difference between query and document.
+            are_whole = len(snapshot.passages) == len(snapshot.texts)
+            vectors_serve = are_whole and not hasattr(snapshot.encoder, "encode_document")
+            vectors = snapshot.vectors if vectors_serve else None
+            corpus = Corpus(snapshot.texts, snapshot.encoder, is_fitted=True, vectors=vectors)
+        name = snapshot.name
         return [
-            DuplicateGroup(
-                self._name(representative),
-                list(map(self._name, duplicates)) if others is None else duplicates,
-                scores,
-            )
-            for representative, duplicates, scores in group_duplicates(corpus, others, settings)
+            DuplicateGroup(name(first), list(map(name, rows)) if others is None else rows, scores)
+            for first, rows, scores in group_duplicates(corpus, others, settings)
         ]
