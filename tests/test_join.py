@@ -59,6 +59,33 @@ def test_indexes_are_kept_and_never_aligned():
     pd.testing.assert_frame_equal(right, pd.DataFrame(RIGHT, index=right.index))
 
 
+def test_named_index_and_sparse_ids_are_kept():
+    right = pd.DataFrame(RIGHT, index=pd.Index(RIGHT["id"], name="key"))
+    right["id"] = pd.arrays.SparseArray(RIGHT["id"])
+    joined = fuzzy_join(pd.DataFrame(LEFT).rename_axis("key"), right, "firm", min_score=0.3)
+    assert (
+        column(joined, "id") == column(joined, "key_right") == [3, None, FIRST, None, FIRST, None]
+    )
+    assert "id_right" not in fuzzy_join(pd.DataFrame(LEFT), right.rename_axis("id"), "firm")
+
+
+def test_columns_of_two_levels_as_keys():
+    left, right = (pd.concat({"shop": pd.DataFrame(side)}, axis=1) for side in (LEFT, RIGHT))
+    for on in (("shop", "firm"), left.columns[:1]):
+        joined = fuzzy_join(left, right, on, min_score=0.3)
+        assert joined.columns.nlevels == 2
+        assert column(joined, ("shop_right", "firm"))[1:3] == [None, "ACME Corporation"]
+        assert joined["match_score"][4] == pytest.approx(1, abs=1e-5)
+
+
+def test_polars_names_are_never_patterns():
+    left = pl.DataFrame({"*": ["Acme Corp."], "^a$": [1]})
+    right = pl.DataFrame({"*": ["Zebra", "ACME Corporation"], "^b$": [2, 3]})
+    joined = fuzzy_join(left, right, "*")
+    assert joined.columns == ["*", "^a$", "*_right", "^b$", "match_score"]
+    assert joined.row(0)[:4] == ("Acme Corp.", 1, "ACME Corporation", 3)
+
+
 def test_numbers_are_keys_too():
     left, right = pd.DataFrame({"year": [1998, np.nan]}), pd.DataFrame({"year": [1997, 1998]})
     assert column(fuzzy_join(left, right, "year", min_score=1), "year_right") == [1998, None]
@@ -86,6 +113,7 @@ def test_pair_model_chooses_and_refuses():
         (pd.DataFrame(RIGHT), {"on": "city"}, "right has 0 columns named 'city'"),
         (pd.DataFrame(RIGHT), {"on": []}, "at least one column"),
         (pd.DataFrame(RIGHT), {"on": "firm", "min_score": 80}, "min_score"),
+        (pd.DataFrame(RIGHT), {"on": "firm", "min_score": np.nan}, "min_score"),
         (pl.DataFrame(RIGHT), {"on": "firm"}, "both be pandas"),
     ],
 )

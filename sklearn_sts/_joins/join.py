@@ -78,47 +78,71 @@ def _as_key(cell: Any) -> str:
     return str(cell)
 
 
-def _keys(frame: Any, columns: list[Any], side: str) -> list[str]:
-    """Join the cells that each row has in some columns."""
+def _keys(frame: Any, on: Any, side: str) -> list[str]:
+    """Join the cells that each row has in one column or several."""
+    names = list(frame.columns)
+    # Under columns of several levels, a tuple is one name.
+    is_one = not pd.api.types.is_list_like(on) or (isinstance(on, tuple) and on in names)
+    columns = [on] if is_one else list(on)
+    if not columns:
+        raise ValueError("Name at least one column to join on.")
     for column in columns:
-        if (count := list(frame.columns).count(column)) != 1:
-            raise ValueError(
-                f"{side} has {count} columns named {column!r}; it has {list(frame.columns)!r:.400}."
-            )
+        if (count := names.count(column)) != 1:
+            raise ValueError(f"{side} has {count} columns named {column!r}; it has {names!r:.400}.")
     rows = zip(*(frame[column].to_list() for column in columns), strict=True)
     return [" ".join(_as_key(cell) for cell in row if pd.isna(cell) is not True) for row in rows]
 
 
-def added_names(left: Iterable[Any], right: Iterable[Any]) -> list[Any]:
+def added_names(left: Iterable[Any], right: Iterable[Any], score: Any = _SCORE_COLUMN) -> list[Any]:
     """Name the right table's columns and the score, so that none hides another."""
     used, names = set(left), []
-    for name in [*right, _SCORE_COLUMN]:
+    for name in [*right, score]:
         while name in used:
-            name = f"{name}{SUFFIX}"
+            is_nested = isinstance(name, tuple)
+            name = (f"{name[0]}{SUFFIX}", *name[1:]) if is_nested else f"{name}{SUFFIX}"
         used.add(name)
         names.append(name)
     return names
 
 
+def _with_room_for_gaps(column: Any) -> Any:
+    """Return a column in a type with a gap of its own; floats would round long ids."""
+    if isinstance(column.dtype, pd.SparseDtype) and column.dtype.subtype.kind in "iub":
+        column = column.sparse.to_dense()
+    return column.convert_dtypes() if column.dtype.kind in "iub" else column
+
+
 def _join_pandas(left: Any, right: Any, rows: list[int | None], scores: NDArray[Any]) -> Any:
-    names = added_names(left.columns, right.columns)
-    added = right.reset_index(drop=True).set_axis(names[:-1], axis=1)
-    if None in rows:  # A gap would turn whole numbers into floats, and round long ids.
-        for name in added.select_dtypes(["integer", "bool"], exclude="timedelta"):
-            added[name] = added[name].convert_dtypes()
+    n_levels = left.columns.nlevels
+    if right.columns.nlevels != n_levels:
+        raise ValueError("The columns of left and right must have the same number of levels.")
+    # A named index, such as an id, is data too. It comes last, so that columns keep their names.
+    labels = [name for name in right.index.names if name is not None and name not in right.columns]
+    columns = [column for _, column in right.items()]
+    columns += [pd.Series(right.index.get_level_values(name)) for name in labels]
+    labels = [f"{name}{SUFFIX}" if name in left.index.names else name for name in labels]
+    padding = [""] * (n_levels - 1)
+    *labels, score = [(name, *padding) if padding else name for name in [*labels, _SCORE_COLUMN]]
+    if None in rows:
+        columns = list(map(_with_room_for_gaps, columns))
+    columns = [column.reset_index(drop=True) for column in columns]
+    added = pd.concat(columns, axis=1, ignore_index=True)
     added = added.reindex([-1 if row is None else row for row in rows])
-    added[names[-1]] = scores
-    return pd.concat([left, added.set_axis(left.index)], axis=1)
+    added[len(columns)] = scores
+    added.columns = pd.Index(added_names(left.columns, [*right.columns, *labels], score))
+    joined = pd.concat([left, added.set_axis(left.index)], axis=1)
+    return joined.rename_axis(columns=left.columns.names)
 
 
 def _join_polars(left: Any, right: Any, rows: list[int | None], scores: NDArray[Any]) -> Any:
     import polars as pl
 
     positions = pl.Series(rows, dtype=pl.UInt32)
-    columns = [column.gather(positions) for column in right] + [pl.Series(scores, nan_to_null=True)]
-    return left.with_columns(
-        map(pl.Series.alias, columns, added_names(left.columns, right.columns))
-    )
+    # Most of polars takes a name such as "*" or "^a$" for a pattern.
+    columns = [column.alias("").gather(positions) for column in right]
+    columns.append(pl.Series(scores, nan_to_null=True))
+    names = added_names(left.columns, right.columns)
+    return left.hstack(list(map(pl.Series.alias, columns, names)))
 
 
 def _library(frame: Any) -> str:
@@ -165,9 +189,9 @@ def fuzzy_join(
     Returns
     -------
     DataFrame
-        The rows of `left`, in order and with their index, then the columns of `right` and
-        ``match_score``, which are missing where nothing matched. A name that is taken gets
-        ``_right``.
+        The rows of `left`, in order and with their index, then the columns of `right`, its index
+        if that has a name, and ``match_score``. These are missing where nothing matched. A name
+        that is taken gets ``_right``.
 
     See Also
     --------
@@ -189,15 +213,9 @@ def fuzzy_join(
             "left and right must both be pandas DataFrames or both polars DataFrames, got "
             f"{type(left)} and {type(right)}."
         )
-    on, right_on = (
-        list(columns) if isinstance(columns, list | tuple) else [columns]
-        for columns in (on, on if right_on is None else right_on)
-    )
-    if not on or not right_on:
-        raise ValueError("Name at least one column to join on.")
     matches = match_keys(
         _keys(left, on, "left"),
-        _keys(right, right_on, "right"),
+        _keys(right, on if right_on is None else right_on, "right"),
         min_score=min_score,
         one_to_one=one_to_one,
         encoder=encoder,
