@@ -2,7 +2,7 @@
 
 import copy
 import functools
-import itertools
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -23,43 +23,66 @@ from sklearn_sts._index.encoding import check_texts_or_missing
 __all__ = ["find_duplicates", "fit", "predict", "transform"]
 
 # Merging as a tree spares any one worker from holding every partition's summary.
-_PARTS_PER_MERGE = 16
+_TOTALS_PER_MERGE = 16
+# How Python prints a tuple, list or array of strings.
+_PRINTED_GROUP = re.compile(r"""[(\[](?=['"].*['"],?\s+['"]).*['"][)\]]""", re.DOTALL)
 
 
 def _shared(model: Any) -> Any:
-    """Make the model one piece of the graph, so that each worker receives it once."""
+    """Make the model one task, so that each worker receives it once.
+
+    A scattered model would be lost with its worker, and unknown to Dask's other schedulers.
+    """
+    return require("dask").delayed(copy.copy(model), traverse=False)
+
+
+def _on_partition(number: int, function: Callable[..., Any], partition: Any, *args: Any) -> Any:
+    """Call a function on a partition's rows, and say where a row that it refuses is."""
     try:
-        client = require("dask.distributed").get_client()
-    except ValueError:  # No cluster: Dask's local scheduler.
-        return require("dask").delayed(copy.copy(model), traverse=False)
-    return client.scatter([model], hash=False)[0]
+        return function(partition if hasattr(partition, "head") else list(partition), *args)
+    except ValueError as error:
+        if type(error) is not ValueError:
+            raise
+        raise ValueError(f"In partition {number}, whose rows count from 0: {error}") from error
 
 
-def _head(partition: Any) -> Any:
-    return partition.head(1) if hasattr(partition, "head") else list(itertools.islice(partition, 1))
+def _each(collection: Any, function: Callable[..., Any], *args: Any) -> list[Any]:
+    """Return a lazy call of `function` on each partition."""
+    call, partitions = require("dask").delayed(_on_partition), collection.to_delayed()
+    return [call(number, function, rows, *args) for number, rows in enumerate(partitions)]
+
+
+def _head(rows: Any) -> Any:
+    return rows.head(1) if hasattr(rows, "head") else rows[:1]
 
 
 def _first_row(collection: Any) -> Any:
     """Compute partitions up to the first that has a row; return it, or else no rows."""
-    for partition in collection.to_delayed():
-        if len(row := require("dask").delayed(_head)(partition).compute()):
+    for head in _each(collection, _head):
+        if len(row := head.compute()):
             break
+    cells = np.asarray(row, dtype=object).ravel() if hasattr(row, "head") else []
+    if len(cells) == 1 and isinstance(cells[0], str) and _PRINTED_GROUP.fullmatch(cells[0]):
+        raise ValueError(
+            f"Dask has turned each group of texts into one string, such as {cells[0]:.60}. "
+            "Give each text of a group its own column, or use a Bag."
+        )
     return row
 
 
-def _on_texts(method: Callable[..., Any], encoder: SIFTransformer, partition: Any) -> Any:
-    return method(encoder, check_texts(partition).flat)
+def _on_texts(rows: Any, method: Callable[..., Any], encoder: SIFTransformer) -> Any:
+    return method(encoder, check_texts(rows).flat)
 
 
 def _total(
     method: Callable[..., Any], merge: Callable[..., Any], encoder: SIFTransformer, collection: Any
 ) -> Any:
-    delayed, shared = require("dask").delayed, _shared(encoder)
-    parts = [delayed(_on_texts)(method, shared, part) for part in collection.to_delayed()]
-    while len(parts) > 1:
-        groups = spans(0, len(parts), _PARTS_PER_MERGE)
-        parts = [delayed(functools.reduce)(merge, parts[group]) for group in groups]
-    return parts[0].compute()
+    delayed = require("dask").delayed
+    totals = _each(collection, _on_texts, method, _shared(encoder))
+    while len(totals) > 1:
+        groups = spans(0, len(totals), _TOTALS_PER_MERGE)
+        totals = [delayed(functools.reduce)(merge, totals[group]) for group in groups]
+    return totals[0].compute()
 
 
 def fit(encoder: SIFTransformer, collection: Any) -> SIFTransformer:
@@ -93,33 +116,21 @@ def fit(encoder: SIFTransformer, collection: Any) -> SIFTransformer:
     return fitted.fit_partitions(first_rows, functools.partial(_total, collection=collection))
 
 
-def _call(model: Any, method: str, rows: Any) -> Any:
+def _call(rows: Any, model: Any, method: str, empty: Any = None) -> Any:
+    if len(rows) == 0 and empty is not None:  # Most of scikit-learn's own steps refuse no rows.
+        return empty
     with config_context(transform_output="default"):
         result = getattr(model, method)(rows)
     return sparse.csr_matrix(result) if sparse.issparse(result) else np.asarray(result)
 
 
-def _call_on_partition(model: Any, method: str, partition: Any, number: int, empty: Any) -> Any:
-    rows = partition if hasattr(partition, "head") else list(partition)
-    if len(rows) == 0:  # Most of scikit-learn's own steps refuse no rows.
-        return empty
-    try:
-        return _call(model, method, rows)
-    except ValueError as error:
-        error.add_note(f"This was in partition {number}, whose rows count from 0.")
-        raise
-
-
 def _apply(model: Any, method: str, collection: Any) -> Any:
     check_is_fitted(model)
-    array, delayed = require("dask.array"), require("dask").delayed
+    array = require("dask.array")
     # One row shows the shape and type of the result, and any mistake in the columns, at once.
-    empty = _call(model, method, _first_row(collection))[:0]
-    shared, shape = _shared(model), (np.nan, *empty.shape[1:])
-    chunks = [
-        delayed(_call_on_partition)(shared, method, partition, number, empty)
-        for number, partition in enumerate(collection.to_delayed())
-    ]
+    empty = _call(_first_row(collection), model, method)[:0]
+    chunks = _each(collection, _call, _shared(model), method, empty)
+    shape = np.nan, *empty.shape[1:]
     return array.concatenate([array.from_delayed(chunk, shape, meta=empty) for chunk in chunks])
 
 
@@ -220,7 +231,7 @@ def find_duplicates(collection: Any) -> list[DuplicateGroup]:
     [2]
     """
     delayed = require("dask").delayed
-    parts = [delayed(check_texts_or_missing)(part, "texts") for part in collection.to_delayed()]
+    parts = _each(collection, check_texts_or_missing, "texts")
     firsts = delayed(np.cumsum)([0, *map(delayed(len), parts)])
     split = [delayed(shards.split)(texts, firsts[number]) for number, texts in enumerate(parts)]
     suspects = [

@@ -51,11 +51,21 @@ def test_partitions_give_the_single_process_result(client, frequencies):
         np.testing.assert_allclose(vectors.compute(), encoder.fit_transform(texts), atol=1e-5)
 
 
-def test_table_is_not_in_the_tasks(client):
-    encoder = SIFTransformer().fit(TEXTS)
-    vectors = partitioned.transform(encoder, need("dask.bag").from_sequence(TEXTS, npartitions=30))
-    assert len(need("cloudpickle").dumps(dict(vectors.dask))) < 500_000
-    np.testing.assert_array_equal(vectors.compute(), encoder.transform(TEXTS))
+def test_job_outlives_its_workers_and_runs_on_any_scheduler(client):
+    encoder = SIFTransformer(toy_vectors()).fit(TEXTS)
+    vectors = partitioned.transform(encoder, need("dask.bag").from_sequence(TEXTS, npartitions=3))
+    client.restart_workers(list(client.nthreads()))
+    for scheduler in (client, "threads"):
+        np.testing.assert_array_equal(
+            vectors.compute(scheduler=scheduler), encoder.transform(TEXTS)
+        )
+
+
+@pytest.mark.parametrize("group", [tuple, list, np.array])
+def test_pairs_that_dask_made_strings_of_are_refused(client, group):
+    pairs = pd.Series([group(["It's a cat.", "A dog."])] * 4)
+    with pytest.raises(ValueError, match="its own column"):
+        partitioned.fit(SIFTransformer(), need("dask.dataframe").from_pandas(pairs, npartitions=2))
 
 
 def test_pair_models_give_the_single_process_result(client):
@@ -89,8 +99,11 @@ def test_sparse_vectors_stay_sparse(client):
 
 def test_missing_text_names_its_partition(client):
     bag = need("dask.bag").from_sequence([*TEXTS[:5], None], npartitions=2)
-    with pytest.raises(ValueError, match=r"(?s)row 2.*partition 1"):
-        partitioned.transform(SIFTransformer(toy_vectors()).fit(TEXTS), bag).compute()
+    encoder = SIFTransformer(toy_vectors(), n_components=1).fit(TEXTS)
+    with pytest.raises(ValueError, match=r"In partition 1, .* row 2"):
+        partitioned.transform(encoder, bag).compute()
+    with pytest.raises(ValueError, match=r"In partition 1, .* row 2"):
+        partitioned.fit(encoder, bag)
 
 
 def test_each_worker_receives_the_model_once(client):
