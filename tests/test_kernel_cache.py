@@ -18,7 +18,7 @@ FILES = {
     "from sklearn_sts.inner import scale\n"
     "from sklearn_sts.settings import OFFSET\n"
     "from sklearn_sts.unrelated import helper\n"
-    "@kernel\ndef job(x): return scale(x) + OFFSET\n",
+    "@kernel\ndef job(x): return [scale(x) + OFFSET for _ in range(1)][0]\n",
 }
 
 

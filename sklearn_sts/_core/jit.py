@@ -14,9 +14,10 @@ import os
 import sys
 import types
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
-from sklearn_sts._core import kernel_cache, plain_python
+from sklearn_sts._core import plain_python
+from sklearn_sts._core.kernel_cache import names_used, new_folder, saved_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -37,7 +38,7 @@ class Subroutine:
     def bind(self, code: types.CodeType, convert: Callable[[Any], Any], **names: Any) -> Any:
         """Make a function of `code` in which `convert` has replaced each subroutine."""
         names.update(self.function.__globals__)
-        for name in self.function.__code__.co_names:
+        for name in set(names_used(code)):
             if isinstance(names.get(name), Subroutine):
                 names[name] = convert(names[name])
         return types.FunctionType(code, names, argdefs=self.function.__defaults__)
@@ -71,24 +72,24 @@ class Subroutine:
 class Kernel(Subroutine):
     """A function that Python calls, and that releases the GIL once it is compiled."""
 
-    _is_compiled = False
+    in_use: ClassVar[set["Kernel"]] = set()  # Those that this process runs in compiled code.
 
     @functools.cached_property
     def compiled(self) -> Any:
-        folder = kernel_cache.folder_for(self.function)
+        folder = saved_folder(self.function) or new_folder(self.function)
         return importlib.import_module(_COMPILER).CompiledKernel(self.for_numba(), folder)
 
     @functools.cached_property
     def _allowance(self) -> tuple[Any, Iterator[None]]:
         steps = itertools.repeat(None, _STEPS_BEFORE_COMPILING)
-        if kernel_cache.holds(self.function):
+        if saved_folder(self.function):
             steps = itertools.repeat(None, 0) if _COMPILER in sys.modules else _steps_before_loading
         return self.as_plain_python(steps), steps
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         if keywords:
             arguments = inspect.signature(self.function).bind(*arguments, **keywords).args
-        if not self._is_compiled:
+        if self not in self.in_use:
             if os.environ.get("NUMBA_DISABLE_JIT", "0") not in {"", "0"}:
                 return super().__call__(*arguments)
             if os.environ.get("SKLEARN_STS_COMPILE") != "always":
@@ -96,7 +97,7 @@ class Kernel(Subroutine):
                 # zero, and a bundled application has no source to run.
                 with contextlib.suppress(StopIteration, ArithmeticError, ValueError, OSError):
                     return plain_python.attempt(*self._allowance, arguments)
-            self._is_compiled = True
+            self.in_use.add(self)
         return self.compiled(*arguments)
 
 

@@ -27,11 +27,17 @@ OPTIONS = {
 }
 
 
+def names_used(code: types.CodeType) -> list[str]:
+    """List the globals and attributes that code names, in its comprehensions too."""
+    inner = (item for item in code.co_consts if isinstance(item, types.CodeType))
+    return [*code.co_names, *(name for item in inner for name in names_used(item))]
+
+
 def _describe(value: Any) -> Any:
     """Spell out all that a value adds to compiled code, alike in every process."""
     value = getattr(value, "__wrapped__", value)
     if isinstance(value, types.FunctionType):
-        used = [value.__globals__.get(name) for name in value.__code__.co_names]
+        used = [value.__globals__.get(name) for name in names_used(value.__code__)]
         return _describe([value.__code__, value.__defaults__, value.__annotations__, used])
     if isinstance(value, types.CodeType):
         return [value.co_code, value.co_names, _describe(value.co_consts)]
@@ -64,23 +70,18 @@ def _folders(function: Any) -> list[Path]:
     return [root / "kernels" / f"{function.__name__}-{_fingerprint(function)}" for root in roots]
 
 
-def _has_code(folder: Path) -> bool:
-    with contextlib.suppress(OSError):
-        return any(folder.glob("*.nbi"))
-    return False
+def saved_folder(function: Any) -> Path | None:
+    """Return the folder in which a run has saved a kernel, whether or not it can be written."""
+    for folder in _folders(function):
+        with contextlib.suppress(OSError):
+            if any(folder.glob("*.nbi")):
+                return folder
+    return None
 
 
-def holds(function: Any) -> bool:
-    """Tell whether an earlier run has compiled a kernel."""
-    return any(map(_has_code, _folders(function)))
-
-
-def folder_for(function: Any) -> Path | None:
-    """Return the folder that has a kernel, even if read-only, or else one that can take it."""
-    folders = _folders(function)
-    for folder in filter(_has_code, folders):
-        return folder
-    for folder in folders:
+def new_folder(function: Any) -> Path | None:
+    """Make a folder for a kernel in the first place that allows it."""
+    for folder in _folders(function):
         # Making a folder is the test: `tempfile` can retry for hours where Windows denies access.
         with contextlib.suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
