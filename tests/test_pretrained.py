@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from conftest import need, need_hub, run_python
 from samples import TEXTS
+from sklearn.base import clone
 from sklearn.metrics.pairwise import cosine_similarity
 from tiny_models import WIDTH, modules, save_encoder, static_embedding, transformer_steps
 from tiny_models import hub as hub  # A fixture.
 
-from sklearn_sts import PretrainedEncoder
+from sklearn_sts import CosineClozeClassifier, PairCosine, PretrainedEncoder, RNNClozeClassifier
 from sklearn_sts._core.hub_download import download
 from sklearn_sts._hub.backends import TorchBackend, suits_onnx
 from sklearn_sts._hub.vector_cache import cached_vectors
@@ -73,6 +74,23 @@ def test_text_past_the_limit_still_counts():
     )
     with pytest.raises(ValueError, match="Text 1 has"):
         PretrainedEncoder(long_texts="error").fit_transform(["a", start])
+
+
+@pytest.mark.parametrize(
+    ("kind", "X", "method"),
+    [
+        (PairCosine, np.reshape(TEXTS[:12], (-1, 2)), "predict"),
+        (CosineClozeClassifier, np.reshape(TEXTS[:20], (-1, 5)), "score_endings"),
+        (RNNClozeClassifier, np.reshape(TEXTS[:20], (-1, 5)), "score_endings"),
+    ],
+)
+def test_encoder_may_be_a_name_or_a_folder(hub, kind, X, method):
+    need("skorch")
+    folder = hub / "owner" / "static"
+    save_encoder(folder, [static_embedding()])
+    expected = getattr(kind(PretrainedEncoder(folder)).fit(X), method)(X)
+    for encoder in ("owner/static", folder):
+        np.testing.assert_array_equal(getattr(clone(kind(encoder)).fit(X), method)(X), expected)
 
 
 def test_each_text_is_encoded_once(tmp_path, monkeypatch):

@@ -16,9 +16,9 @@ class CosineClozeClassifier(VectorClozeClassifier):
 
     Parameters
     ----------
-    encoder : transformer, default=None
-        Any transformer of flat texts, for when the input is text; None is `SIFTransformer`.
-        Leave it at None after an encoder in a Pipeline.
+    encoder : transformer or str, default=None
+        Any transformer of flat texts, or a Hub name or folder, for when the input is text; None
+        is `SIFTransformer`. Leave it at None after an encoder in a Pipeline.
     context : {"mean", "last"}, default="mean"
         Compare with the mean of the four sentence vectors, or with the last alone.
 

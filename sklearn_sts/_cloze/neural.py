@@ -177,9 +177,9 @@ class RNNClozeClassifier(_NeuralCloze):
 
     Parameters
     ----------
-    encoder : transformer, default=None
-        Any transformer of flat texts, for when the input is text; None is `SIFTransformer`.
-        Leave it at None after an encoder in a Pipeline.
+    encoder : transformer or str, default=None
+        Any transformer of flat texts, or a Hub name or folder, for when the input is text; None
+        is `SIFTransformer`. Leave it at None after an encoder in a Pipeline.
     cell : {"lstm", "gru"}, default="lstm"
         The recurrent cell.
     hidden_size : int, default=256
@@ -316,9 +316,9 @@ class CNNClozeClassifier(_NeuralCloze):
 
     Parameters
     ----------
-    encoder : transformer, default=None
-        Any transformer of flat texts, for when the input is text; None is `SIFTransformer`.
-        Leave it at None after an encoder in a Pipeline.
+    encoder : transformer or str, default=None
+        Any transformer of flat texts, or a Hub name or folder, for when the input is text; None
+        is `SIFTransformer`. Leave it at None after an encoder in a Pipeline.
     kernel_sizes : sequence of int, default=(1, 2, 3, 4)
         How many consecutive sentences each filter reads.
     hidden_size : int, default=256

@@ -14,6 +14,7 @@ from sklearn_sts._cloze.negatives import CONTEXT
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.groups import as_vector_groups, check_finite_rows, encode_flat, fit_encoder
 from sklearn_sts._core.validation import check_not_empty
+from sklearn_sts._encoders.pretrained import unfitted_encoder
 from sklearn_sts._encoders.sif import SIFTransformer
 
 # 8 MB of float32: cheap to copy, and enough texts for an encoder to share among its threads.
@@ -43,7 +44,8 @@ class VectorClozeClassifier(ClozeClassifier):
         if rows is None:
             rows = check_text_rows(X, CONTEXT + 1)
             check_not_empty(len(rows))
-            self.encoder_ = fit_encoder(self._sub_estimator("encoder"), rows.ravel().tolist())
+            encoder = SIFTransformer() if self.encoder is None else unfitted_encoder(self.encoder)
+            self.encoder_ = fit_encoder(encoder, rows.ravel().tolist())
         elif self.encoder is None:
             check_not_empty(len(check_width(rows, CONTEXT + 1)))
             self.encoder_ = None

@@ -5,11 +5,13 @@ import hashlib
 import importlib.util
 import itertools
 import platform
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import clone
 
 from sklearn_sts._core.batching import distinct, spans
 from sklearn_sts._core.devices import usable_device
@@ -315,3 +317,8 @@ class PretrainedEncoder(Encoder):
             vectors[row] = mean_of_windows(texts[row], tokens, room, encode_windows)
             progress(1)
         return np.array([vectors[row] for row in range(len(texts))], dtype=np.float32)
+
+
+def unfitted_encoder(encoder: Any) -> Any:
+    """Return what `encoder=` stands for: a Hub name's or folder's encoder, or else a clone."""
+    return PretrainedEncoder(encoder) if isinstance(encoder, str | PathLike) else clone(encoder)

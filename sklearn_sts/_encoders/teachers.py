@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.groups import check_finite_rows, encode_flat, fit_encoder
-from sklearn_sts._encoders.pretrained import PretrainedEncoder
+from sklearn_sts._encoders.pretrained import unfitted_encoder
 from sklearn_sts._vectors.pooling import Floats
 
 Encode: TypeAlias = Callable[[list[str]], Any]
@@ -26,7 +26,7 @@ _MAX_DIMENSIONS = 8192
 def as_function(teacher: Any, texts: list[str]) -> Encode:
     """Accept a model's name, a transformer (fitted here if need be) or a function."""
     if isinstance(teacher, str | os.PathLike):
-        teacher = PretrainedEncoder(teacher)
+        teacher = unfitted_encoder(teacher)
     if not hasattr(teacher, "transform"):
         if not callable(function := getattr(teacher, "encode", teacher)):
             raise TypeError(

@@ -14,6 +14,7 @@ from sklearn_sts._core.groups import as_vector_groups, encode_flat, fit_encoder
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.pair_estimator import PairEstimator
 from sklearn_sts._core.validation import check_numbers, check_pairs, check_sample_weight
+from sklearn_sts._encoders.pretrained import unfitted_encoder
 from sklearn_sts.metrics import pearson
 
 # Enough to keep an encoder's threads busy, while a block's vectors take tens of megabytes.
@@ -58,9 +59,9 @@ class PairCosine(TransformerMixin, PairEstimator):
 
     Parameters
     ----------
-    encoder : transformer, default=None
-        Any transformer of flat texts, dense or sparse; a clone is fitted on both sides of
-        the pairs. With None, the input is an encoder's output, of shape (n, 2, d).
+    encoder : transformer or str, default=None
+        Any transformer of flat texts, dense or sparse, or a Hub name or folder; a clone is fitted
+        on both sides of the pairs. With None, the input is an encoder's output, (n, 2, d).
 
     Attributes
     ----------
@@ -106,7 +107,7 @@ class PairCosine(TransformerMixin, PairEstimator):
             self._vector_pairs(X)
         else:
             texts = self._pairs_to_fit(X)
-            self.encoder_ = fit_encoder(self._sub_estimator("encoder"), texts)
+            self.encoder_ = fit_encoder(unfitted_encoder(self.encoder), texts)
         return self
 
     @staticmethod
