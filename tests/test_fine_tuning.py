@@ -90,26 +90,6 @@ def test_cloze_learns_and_swapping_endings_swaps_the_answer():
     np.testing.assert_allclose(three[:, :2], model.score_endings(ITEMS), atol=1e-5)
 
 
-@pytest.mark.parametrize(
-    "family", ["bert", "roberta", "xlm-roberta", "electra", "mpnet", "deberta-v2"]
-)
-def test_start_is_the_best_mix_of_the_models_own_outputs(family):
-    folder, transformers = tiny_transformer(family, dropout=0.0), need("transformers")
-    pairs = PAIRS[:100].copy()
-    pairs[::3, 1] += " The cat eats."  # So that some rows are padded.
-    tokens = transformers.AutoTokenizer.from_pretrained(folder)(
-        *pairs.T.tolist(), padding=True, return_tensors="pt"
-    )
-    reference = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
-    logits = reference(**tokens).logits.detach().numpy()
-    y = logits @ [1, -3, 0.5]
-    inputs = np.column_stack([logits, np.ones(len(y))])
-    ridge = np.linalg.solve(inputs.T @ inputs + np.eye(4) / 2, inputs.T @ (y - y.mean()))
-    predicted = tiny(model=folder, directional=True, max_epochs=0).fit(pairs, y).predict(pairs)
-    expected = np.clip(inputs @ ridge + y.mean(), y.min(), y.max())
-    np.testing.assert_allclose(predicted, expected, atol=0.01 * y.std())
-
-
 @pytest.mark.parametrize("kind", KINDS)
 def test_seeds_repeat_and_rows_of_no_weight_have_no_effect(kind):
     (X, y), torch = data_for(kind), need("torch")

@@ -17,6 +17,19 @@ RELATIVE_POSITIONS = {
     "position_biased_input": False,
     "pooler_hidden_size": 16,
 }
+DROPOUTS = ("dropout", "dropout_rate", "attention_dropout", "seq_classif_dropout")
+OWN_SETTINGS = {
+    "albert": {"embedding_size": 16, "classifier_dropout_prob": 0},
+    "bart": {"decoder_layers": 1, "decoder_attention_heads": 2, "init_std": 0.2}
+    | {"encoder_ffn_dim": 32, "decoder_ffn_dim": 32, "eos_token_id": 3},
+    "convbert": {"embedding_size": 16},
+    "deberta": {"pooler_hidden_size": 16},
+    "deberta-v2": RELATIVE_POSITIONS,
+    "distilbert": {"hidden_dim": 32},
+    "modernbert": {"local_attention": 8, "classifier_pooling": "mean"},
+    "t5": {"d_ff": 32, "d_kv": 8, "decoder_start_token_id": 1, "eos_token_id": 3},
+    "xlnet": {"d_model": 16, "n_head": 2, "d_inner": 32, "summary_last_dropout": 0},
+}
 
 
 @functools.cache
@@ -34,7 +47,10 @@ def tiny_transformer(family="bert", *, n_labels=3, dropout=0.05):
     tokenizer.save(f"{folder}/tokenizer.json")
     names = ["input_ids", "attention_mask", *(["token_type_ids"] if family == "bert" else [])]
     transformers.PreTrainedTokenizerFast(
-        tokenizer_file=f"{folder}/tokenizer.json", pad_token="[PAD]", model_input_names=names
+        tokenizer_file=f"{folder}/tokenizer.json",
+        pad_token="[PAD]",
+        eos_token="[SEP]" if family in ("bart", "t5") else None,
+        model_input_names=names,
     ).save_pretrained(folder)
     config = transformers.AutoConfig.for_model(
         family,
@@ -43,14 +59,16 @@ def tiny_transformer(family="bert", *, n_labels=3, dropout=0.05):
         intermediate_size=32,
         num_hidden_layers=2,
         num_attention_heads=2,
-        max_position_embeddings=64,
         hidden_dropout_prob=dropout,
         attention_probs_dropout_prob=dropout,
         pad_token_id=1,
         num_labels=n_labels or 2,
         initializer_range=0.2,
-        **(RELATIVE_POSITIONS if family == "deberta-v2" else {}),
+        **OWN_SETTINGS.get(family, {}),
     )
+    config.update({name: dropout for name in DROPOUTS if hasattr(config, name)})
+    if family != "xlnet":
+        config.max_position_embeddings = 64
     kind = transformers.AutoModelForSequenceClassification if n_labels else transformers.AutoModel
     with seeded(0):
         kind.from_config(config).save_pretrained(folder)

@@ -15,7 +15,7 @@ from sklearn_sts._cloze.negatives import CONTEXT, draw_negatives, with_other_end
 from sklearn_sts._cloze.vector_base import VectorClozeClassifier
 from sklearn_sts._core.groups import check_finite_rows
 from sklearn_sts._core.validation import check_choice, check_not_empty
-from sklearn_sts._neural.base import NeuralEstimator
+from sklearn_sts._neural.base import NeuralEstimator, infer
 from sklearn_sts._neural.batches import Batch, Examples, Rows
 from sklearn_sts._vectors.pooling import Floats
 
@@ -162,7 +162,8 @@ class _NeuralCloze(VectorClozeClassifier, NeuralEstimator):
         return Examples(np.arange(len(stories)), batch_of)
 
     def _expected(self, context: NDArray[Any]) -> NDArray[np.float64]:
-        return self._infer("next_vector", context=self._standardized(context)).astype(np.float64)
+        inputs = {"context": self._standardized(context)}
+        return infer(self._network, "next_vector", inputs).astype(np.float64)
 
     def _scores(self, items: NDArray[Any]) -> NDArray[np.float64]:
         endings = self._standardized(items[:, CONTEXT:])

@@ -4,7 +4,9 @@ Their rows are arrays of shape (n, m, 2): the m pairs of texts that the model re
 """
 
 import functools
+import itertools
 import json
+import warnings
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -15,9 +17,10 @@ from sklearn.utils import check_scalar
 
 from sklearn_sts._core.devices import usable_device
 from sklearn_sts._core.extras import require
+from sklearn_sts._core.model_settings import model_modules, model_settings
 from sklearn_sts._core.paths import StrPath
-from sklearn_sts._hub.model_folder import model_folder, torch_patterns
-from sklearn_sts._neural.base import NeuralEstimator
+from sklearn_sts._hub.model_folder import check_tokenizer, model_folder, torch_patterns
+from sklearn_sts._neural.base import NeuralEstimator, infer
 from sklearn_sts._neural.batches import Batch, Examples, Inputs, Rows
 from sklearn_sts._neural.pair_tokens import PairTokenizer
 
@@ -25,6 +28,28 @@ from sklearn_sts._neural.pair_tokens import PairTokenizer
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 # Ample for the few numbers that adapt the head, at the cost of a few training steps.
 _ROWS_TO_ADAPT_HEAD = 128
+# Saved models depend on this pair. It is past the 128 tokens that ModernBERT's local layers see.
+_PROBE = (
+    "The ferry left at 7:30, and the cat did not follow it. " * 6,
+    "A dog buys two maps in the market, but finds no bread there! " * 6,
+)
+# Some layers compute in float32 whatever their weights are, and processors round differently.
+_PROBE_TOLERANCE = 2e-5
+
+
+def _load_tokenizer(folder: Path) -> Any:
+    """Load a tokeniser, and refuse one that cannot give the model pairs in batches."""
+    tokenizer = require("transformers").AutoTokenizer.from_pretrained(
+        folder, trust_remote_code=False
+    )
+    check_tokenizer(tokenizer, folder)
+    if not tokenizer.is_fast or tokenizer.pad_token_id is None:
+        fault = "has a padding token, and runs on the tokenizers library"
+    elif (0, 1) in itertools.pairwise(tokenizer("a", "b").sequence_ids()):
+        fault = "puts a separator between two texts, as those of BERT and RoBERTa do"
+    else:
+        return tokenizer
+    raise ValueError(f"{folder} cannot be fine-tuned here: that takes a tokeniser that {fault}.")
 
 
 def _load_transformer(folder: Path) -> Any:
@@ -63,7 +88,6 @@ class FineTunedEstimator(NeuralEstimator):
 
     def _load_pretrained(self, rng: np.random.Generator) -> Any:
         """Return the network to tune, and set `config_` and `tokenizer_`."""
-        transformers = require("transformers")
         from sklearn_sts._neural.training import seeded
         from sklearn_sts._neural.transformer import PairReader
 
@@ -71,12 +95,13 @@ class FineTunedEstimator(NeuralEstimator):
         folder = model_folder(self.model, torch_patterns(self.model, self.revision), self.revision)
         if not (folder / "config.json").exists():
             raise ValueError(f"{self.model} is not a transformer: it has no config.json.")
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        if not tokenizer.is_fast or tokenizer.pad_token_id is None:
+        is_cross_encoder = model_settings(folder).get("model_type") == "CrossEncoder"
+        if is_cross_encoder and (steps := list(model_modules(folder))[1:]):
             raise ValueError(
-                f"{self.model} cannot be fine-tuned here: that takes an encoder whose tokeniser "
-                "has a padding token, and runs on the tokenizers library."
+                f"{self.model} cannot be fine-tuned here: it scores with the steps {steps}, which "
+                "would be lost. Use it as it is with CrossEncoderScore, or choose another model."
             )
+        tokenizer = _load_tokenizer(folder)
         with seeded(int(rng.integers(2**31))):  # A model with no head gets a random one.
             transformer = _load_transformer(folder)
         network = PairReader(transformer, averages=self._averages_pairs)
@@ -107,7 +132,37 @@ class FineTunedEstimator(NeuralEstimator):
 
         # Transformers compute some buffers as they are built, which rules out the meta device.
         with seeded(0):
-            return self._with_weights(self._make_network())
+            network = self._with_weights(self._make_network())
+        installed, saved = require("transformers").__version__, self.config_["transformers_version"]
+        remedy = f"It was saved with transformers {saved}, and this is {installed}."
+        if not hasattr(self, "probe_"):
+            if int(installed.split(".")[0]) < int(saved.split(".")[0]):
+                warnings.warn(f"This model may predict otherwise here. {remedy}", stacklevel=1)
+        elif not np.allclose(self._exact_probe(network), self.probe_, atol=_PROBE_TOLERANCE):
+            raise ValueError(
+                f"This model does not give the outputs that it gave when it was fitted. {remedy} "
+                "Install that release, or fit it again."
+            )
+        return network
+
+    def _read_probe(self, network: Any) -> NDArray[np.float32]:
+        rows = np.array([[_PROBE]], dtype=object)
+        return infer(network.eval(), "forward", self._tokenizer.inputs(rows, truncate=True))
+
+    def _exact_probe(self, network: Any) -> NDArray[np.float32]:
+        """Return the outputs for one fixed pair, which tell if a network was rebuilt as it was."""
+        outputs = self._read_probe(network.cpu().double())
+        network.float()
+        return outputs
+
+    def _can_autocast(self, network: Any) -> bool:
+        torch = require("torch")
+        try:
+            with torch.autocast(torch.device(usable_device(self.device)).type, torch.bfloat16):
+                self._read_probe(network)
+        except RuntimeError:  # The first DeBERTa, for one, overflows.
+            return False
+        return True
 
     @functools.cached_property
     def _tokenizer(self) -> PairTokenizer:
@@ -149,6 +204,7 @@ class FineTunedEstimator(NeuralEstimator):
         self._train(
             train, valid, transformer.WeightedLoss, rng, network=network, own_callbacks=[schedule]
         )
+        self.probe_ = self._exact_probe(network)
 
     def _outputs(self, rows: NDArray[np.object_]) -> NDArray[np.float64]:
         """Return the network's outputs for each row or, where its pairs are rivals, each pair."""

@@ -208,6 +208,9 @@ class CrossEncoderScore(TransformerMixin, PairEstimator):
         with progress_bar("Scoring", total=len(pairs), unit="pair", show=self.verbose) as bar:
             for span in spans(0, len(pairs), _PAIRS_PER_BLOCK):
                 lengths = self._count_tokens(pairs[span], first_row=span.start)
+                # BART and T5 need as many "</s>" in every row, so a text with its own runs alone.
+                if end := self._model.tokenizer.eos_token:
+                    lengths[[end in a + b for a, b in pairs[span]]] = CPU_TOKENS_PER_BATCH
                 for batch in similar_length_batches(lengths, CPU_TOKENS_PER_BATCH):
                     rows = span.start + batch
                     scores[rows] = self._score([pairs[row] for row in rows])

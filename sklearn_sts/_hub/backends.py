@@ -13,6 +13,7 @@ from sklearn_sts._core.batching import equal_length_batches, similar_length_batc
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.model_settings import model_architecture, model_modules, read_settings
 from sklearn_sts._core.threads import map_chunks
+from sklearn_sts._hub.model_folder import check_tokenizer
 
 Floats: TypeAlias = NDArray[np.float32]
 # "query", "document", or None for a text that is neither.
@@ -186,6 +187,9 @@ def load_torch_model(class_name: str, folder: Path, device: str, precision: str)
     library, torch = require("sentence_transformers"), require("torch")
     with torch.random.fork_rng(devices=[], device_type="cpu"):
         model = getattr(library, class_name)(os.fspath(folder), device=device)
+    for step in model.modules():
+        if hasattr(step, "auto_model") and getattr(step, "tokenizer", None) is not None:
+            check_tokenizer(step.tokenizer, folder)
     return model.to(getattr(torch, precision))
 
 

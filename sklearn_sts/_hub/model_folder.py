@@ -71,6 +71,16 @@ def torch_patterns(model: StrPath, revision: str | None) -> tuple[str, ...]:
     return (*SETTINGS, "*.safetensors", *older_weights)
 
 
+def check_tokenizer(tokenizer: Any, folder: Path) -> None:
+    """Refuse the tokeniser that transformers 5 makes up for a folder that has none."""
+    # Beside its special tokens, it has at most a mark for the start of a word.
+    if len(tokenizer) <= len({*tokenizer.all_special_tokens, *tokenizer.get_added_vocab()}) + 1:
+        raise ValueError(
+            f"{folder} has no tokeniser, so every word would be unknown. Save the model's own "
+            "beside it, with tokenizer.save_pretrained."
+        )
+
+
 @functools.lru_cache(maxsize=256)
 def _checksum(file: FileVersion) -> str:
     with file.path.open("rb") as stream:

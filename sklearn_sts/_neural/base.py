@@ -52,6 +52,19 @@ def _optimizer_options(name: str) -> dict[str, Any]:
     return options[name]
 
 
+def infer(network: Any, method: str, inputs: dict[str, NDArray[Any]]) -> NDArray[np.float32]:
+    """Run one of a network's methods on NumPy inputs."""
+    torch, like = require("torch"), next(network.parameters())
+    tensors = {
+        name: torch.from_numpy(value).to(
+            like.device, like.dtype if value.dtype.kind == "f" else None
+        )
+        for name, value in inputs.items()
+    }
+    with torch.no_grad():
+        return np.asarray(getattr(network, method)(**tensors).float().cpu().numpy())
+
+
 class NeuralEstimator(Estimator, ABC):
     """Builds its net in `fit`, and keeps only NumPy weights, which load on any machine."""
 
@@ -95,6 +108,10 @@ class NeuralEstimator(Estimator, ABC):
         if str(self.device) not in (usable_device(self.device), "auto"):
             raise ValueError(f"device={self.device!r} is not available on this machine.")
         return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+
+    def _can_autocast(self, network: Any) -> bool:
+        """Tell whether the network can mix bfloat16 with its float32 weights, as training does."""
+        return True
 
     def _hold_out(
         self, examples: Examples, rng: np.random.Generator
@@ -162,7 +179,7 @@ class NeuralEstimator(Estimator, ABC):
             callbacks=chosen,
             device=device,
             verbose=0,
-            bfloat16=is_fast or self.precision == "bfloat16",
+            bfloat16=(is_fast or self.precision == "bfloat16") and self._can_autocast(network),
             classifies=classifies,
             **_optimizer_options(self.optimizer),
         )
@@ -201,19 +218,6 @@ class NeuralEstimator(Estimator, ABC):
         dtype = getattr(require("torch"), "bfloat16" if self.precision == "bfloat16" else "float32")
         return self._restore_network().to(usable_device(self.device), dtype).eval()
 
-    def _infer(self, method: str, **inputs: NDArray[Any]) -> NDArray[np.float32]:
-        """Run one of the trained network's methods on NumPy inputs."""
-        torch, network = require("torch"), self._network
-        like = next(network.parameters())
-        tensors = {
-            name: torch.from_numpy(value).to(
-                like.device, like.dtype if value.dtype.kind == "f" else None
-            )
-            for name, value in inputs.items()
-        }
-        with torch.inference_mode():
-            return np.asarray(getattr(network, method)(**tensors).float().cpu().numpy())
-
     def _infer_rows(
         self, method: str, prepare: Callable[[slice], Inputs], out: NDArray[Any]
     ) -> NDArray[Any]:
@@ -229,7 +233,7 @@ class NeuralEstimator(Estimator, ABC):
                     rng=None,
                     max_tokens=self._max_tokens_per_batch,
                 ):
-                    out[block.start + rows] = self._infer(method, **inputs.of(rows))
+                    out[block.start + rows] = infer(self._network, method, inputs.of(rows))
                     bar.update(len(rows))
         return out
 

@@ -13,6 +13,15 @@ from sklearn_sts._neural.batches import Batch
 
 # These families lay out their layers alike, and their heads read only the first position.
 _BERT_LIKE = {"bert", "deberta-v2", "electra", "roberta", "xlm-roberta"}
+# These are known to ignore padding on the right. XLNet, for one, reads the last position.
+_IGNORE_PADDING = _BERT_LIKE | {
+    "albert",
+    "camembert",
+    "deberta",
+    "distilbert",
+    "modernbert",
+    "mpnet",
+}
 # BERT's own recipe: Adam's first estimates are too noisy for full steps.
 WARM_UP_SHARE = 0.1
 
@@ -133,7 +142,23 @@ class PairReader(nn.Module):
 
     def _each_pair(self, **tokens: Tensor) -> Tensor:
         flat = {name: values.flatten(0, 1) for name, values in tokens.items()}
-        return self.transformer(**flat).logits.unflatten(0, tokens["input_ids"].shape[:2])
+        if self.transformer.config.model_type in _IGNORE_PADDING:
+            logits = self.transformer(**flat).logits
+        else:
+            logits = self._without_padding(flat)
+        return logits.unflatten(0, tokens["input_ids"].shape[:2])
+
+    def _without_padding(self, tokens: dict[str, Tensor]) -> Tensor:
+        """Run pairs together only if they have as many tokens and, for BART and T5, "</s>"."""
+        ids, mask = tokens["input_ids"], tokens["attention_mask"]
+        ends = ids.new_tensor(getattr(self.transformer.config, "eos_token_id", None) or [])
+        counts = torch.stack([mask, mask * torch.isin(ids, ends)], dim=1).sum(dim=2)
+        kinds, kind_of_row = counts.unique(dim=0, return_inverse=True)
+        logits = []
+        for kind, (length, _) in enumerate(kinds):
+            alike = {name: values[kind_of_row == kind, :length] for name, values in tokens.items()}
+            logits.append(self.transformer(**alike).logits)
+        return torch.cat(logits)[kind_of_row.argsort(stable=True).argsort()]
 
     def _by_row(self, outputs: Tensor) -> Tensor:
         return outputs.mean(dim=1) if self.averages else outputs[:, :, 0]
