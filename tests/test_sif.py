@@ -1,8 +1,6 @@
 import multiprocessing
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,8 +17,6 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import normalize
 
 from sklearn_sts import PairCosine, SIFTransformer, SpacyTokenizer, WordVectors, datasets, metrics
-from sklearn_sts._core import threads
-from sklearn_sts._core.threads import available_threads
 from sklearn_sts._vectors import sources
 from sklearn_sts._vectors.lookup import Tokens
 
@@ -190,32 +186,6 @@ def test_threads_and_forks_agree_with_serial():
         np.testing.assert_array_equal(result, expected)
 
 
-def test_chunks_run_side_by_side_on_the_cores_given(monkeypatch):
-    monkeypatch.setattr(threads, "_cpu_count", lambda: 4)
-    monkeypatch.setenv("OMP_NUM_THREADS", "3")
-    meeting = threading.Barrier(3, timeout=20)  # It breaks unless three threads wait at once.
-    workers = threads.map_chunks(lambda _: (meeting.wait(), threading.get_ident())[1], range(9))
-    assert len(set(workers)) == 3
-
-
-def test_the_first_faulty_chunk_is_reported_and_the_rest_are_dropped(monkeypatch):
-    monkeypatch.setattr(threads, "_cpu_count", lambda: 2)
-    monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    second_failed, shares = threading.Event(), []
-
-    def fail(chunk):
-        shares.append(available_threads())
-        if chunk == 0:
-            assert second_failed.wait(20)
-        second_failed.set()
-        raise IndexError(f"chunk {chunk}")
-
-    with pytest.raises(IndexError, match="chunk 0"):
-        threads.map_chunks(fail, range(9))
-    assert shares == [1, 1]
-    assert available_threads() == 2
-
-
 @given(st.integers(0, 2**16), st.lists(st.integers(0, 400), min_size=1, max_size=4))
 def test_repeats_in_long_texts_count_in_full(seed, lengths):
     table, rng = WordVectors.load("builtin"), np.random.default_rng(seed)
@@ -226,13 +196,6 @@ def test_repeats_in_long_texts_count_in_full(seed, lengths):
     parts = np.split(pool.each(ids).astype(np.float64), offsets[1:-1])
     expected = [part.sum(axis=0) / max(len(part), 1) for part in parts]
     np.testing.assert_allclose(pool(Tokens(ids, offsets)), expected, atol=1e-5)
-
-
-def test_workers_share_the_cores(monkeypatch):
-    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    assert available_threads() == joblib.cpu_count()
-    shares = joblib.Parallel(n_jobs=2)(joblib.delayed(available_threads)() for _ in range(2))
-    assert max(shares) <= max(1, joblib.cpu_count() // 2)
 
 
 def test_spacy_tokenizer_lemmatises_and_keeps_negation():

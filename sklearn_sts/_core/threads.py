@@ -2,13 +2,12 @@
 
 import collections
 import contextlib
-import contextvars
 import functools
 import math
 import multiprocessing
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import joblib
@@ -25,20 +24,60 @@ _MAX_ROWS_PER_CHUNK = 8192
 _LENGTH_SAMPLES = 64
 
 _cpu_count = functools.cache(joblib.cpu_count)
-_native_pools = functools.cache(ThreadpoolController)
-# Tells a job within a chunk that the other cores are taken.
-_is_in_chunk = contextvars.ContextVar("is_in_chunk", default=False)
+_blas_libraries = functools.cache(
+    lambda: ThreadpoolController().select(user_api="blas").lib_controllers
+)
+
+
+def _our_cores() -> int:
+    # joblib and Dask give each worker its share here. In a list, the first is the outer level.
+    share = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
+    if share.isdecimal():
+        return max(1, min(int(share), _cpu_count()))
+    return 1 if multiprocessing.parent_process() else int(_cpu_count())
+
+
+class _Cores:
+    """Shares the cores among calls that overlap, as in a web server or a job within a chunk."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.n_helpers = 0
+        self.blas_is_limited = False
+
+
+_CORES = _Cores()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: vars(_CORES).update(vars(_Cores())))
 
 
 def available_threads() -> int:
-    """Return how many threads to start without oversubscribing a pool of workers."""
-    if threading.current_thread() is not threading.main_thread() or _is_in_chunk.get():
-        return 1
-    # joblib and Dask give each worker process its share through this variable.
-    share = os.environ.get("OMP_NUM_THREADS", "")
-    if share.isdigit():
-        return max(1, min(int(share), _cpu_count()))
-    return 1 if multiprocessing.parent_process() else int(_cpu_count())
+    """Return how many threads a job can have, its caller's included, without crowding others."""
+    return max(1, _our_cores() - _CORES.n_helpers)
+
+
+@contextlib.contextmanager
+def _claim_threads(wanted: int, uses_blas: bool) -> Iterator[int]:
+    """Yield how many threads to use, and meanwhile keep BLAS to what is left for each."""
+    usual = {}
+    with _CORES.lock:
+        n_threads = min(wanted, available_threads())
+        limit = 1 if n_threads > 1 else _our_cores()
+        # BLAS has one setting. If two calls changed it, the later could restore the other's limit.
+        if uses_blas and not _CORES.blas_is_limited:
+            usual = {blas: n for blas in _blas_libraries() if (n := blas.num_threads or 1) > limit}
+            _CORES.blas_is_limited = bool(usual)
+        _CORES.n_helpers += n_threads - 1
+    try:
+        for blas in usual:
+            blas.set_num_threads(limit)
+        yield n_threads
+    finally:
+        with _CORES.lock:
+            _CORES.n_helpers -= n_threads - 1
+            for blas, n in usual.items():
+                blas.set_num_threads(n)
+                _CORES.blas_is_limited = False
 
 
 def text_chunks(texts: Sequence[str], characters: int = _CHARACTERS_PER_CHUNK) -> list[slice]:
@@ -65,7 +104,6 @@ def _share_out(
     places = collections.deque(range(len(chunks)))
 
     def work() -> None:
-        _is_in_chunk.set(True)
         with contextlib.suppress(IndexError):  # No chunk is left.
             while not errors:
                 place = places.popleft()
@@ -79,7 +117,7 @@ def _share_out(
     try:
         for helper in helpers:
             helper.start()
-        contextvars.copy_context().run(work)
+        work()
     finally:
         places.clear()
         for helper in filter(threading.Thread.is_alive, helpers):
@@ -97,11 +135,7 @@ def map_chunks(
     uses_blas: bool = False,
 ) -> list[Result]:
     """Apply `function` to each chunk, and return the results in order."""
-    n_threads = min(len(chunks), available_threads()) if parallel and len(chunks) > 1 else 1
-    if n_threads == 1:
-        return [function(chunk) for chunk in chunks]
-    one_each = (
-        _native_pools().limit(limits=1, user_api="blas") if uses_blas else contextlib.nullcontext()
-    )
-    with one_each:
+    with _claim_threads(max(len(chunks), 1) if parallel else 1, uses_blas) as n_threads:
+        if n_threads == 1:
+            return [function(chunk) for chunk in chunks]
         return _share_out(function, chunks, n_threads)
