@@ -84,7 +84,10 @@ def convert_once(
     from safetensors import SafetensorError
 
     place, version = _short_hash(source.path), _short_hash(source)
-    cached = cache_home() / "converted" / f"{place}-{version}-{FORMAT_VERSION}.safetensors"
+    try:
+        cached = cache_home() / "converted" / f"{place}-{version}-{FORMAT_VERSION}.safetensors"
+    except FileNotFoundError:
+        return convert()
     with contextlib.suppress(OSError, ValueError):
         return load(cached)
     converted = convert()
