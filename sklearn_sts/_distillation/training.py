@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.special import softmax
 
-from sklearn_sts._core.jit import kernel
 from sklearn_sts._vectors.pooling import Floats
 
 # The built-in table was trained with these settings.
@@ -23,39 +23,6 @@ _TEMPERATURE = 0.08
 _MAX_LENGTH = 3.0
 
 
-@kernel
-def _adagrad(
-    rows: Floats,
-    weights: Floats,
-    history: Floats,
-    offsets: NDArray[Any],
-    texts: NDArray[Any],
-    counts: Floats,
-    gradients: Floats,
-    rate: float,
-) -> None:
-    """Move each row against the summed gradients of the texts that use it."""
-    total = np.empty(rows.shape[1], dtype=np.float32)
-    for row in range(len(rows)):
-        if offsets[row] == offsets[row + 1]:
-            continue
-        total[:] = 0
-        for use in range(offsets[row], offsets[row + 1]):
-            for j in range(len(total)):
-                total[j] += counts[use] * gradients[texts[use], j]
-        for j in range(len(total)):
-            history[row] += total[j] * total[j]
-        step = np.float32(rate / np.sqrt(history[row]))
-        squares = np.float32(0)
-        for j in range(len(total)):
-            rows[row, j] -= step * total[j]
-            squares += rows[row, j] * rows[row, j]
-        excess = np.float32(np.sqrt(squares) / (_MAX_LENGTH * weights[row]))
-        if excess > 1:
-            for j in range(len(total)):
-                rows[row, j] /= excess
-
-
 def _descend(
     rows: Floats,
     weights: Floats,
@@ -64,14 +31,21 @@ def _descend(
     gradient: Callable[[Floats], Floats],
     rate: float,
 ) -> None:
-    """Take one step, given the loss's gradient with respect to the texts' unit vectors."""
+    """Take one Adagrad step, given the loss's gradient with respect to the texts' unit vectors."""
     sums = counts @ rows
     norms = np.linalg.norm(sums, axis=1, keepdims=True) + 1e-6
     units = sums / norms
     outer = gradient(units)
     inner = (outer - units * (outer * units).sum(axis=1, keepdims=True)) / norms
-    by_row = counts.tocsc()
-    _adagrad(rows, weights, history, by_row.indptr, by_row.indices, by_row.data, inner, rate)
+    # Each row that the batch uses moves against the summed gradients of its texts.
+    used, places = np.unique(counts.indices, return_inverse=True)
+    steps = sparse.csc_array((counts.data, places, counts.indptr), (len(used), len(inner))) @ inner
+    history[used] += np.vecdot(steps, steps)
+    steps *= (rate / np.sqrt(history[used]))[:, None]
+    moved = np.subtract(rows[used], steps, out=steps)
+    excess = np.sqrt(np.vecdot(moved, moved)) / (_MAX_LENGTH * weights[used])
+    moved /= np.maximum(excess, 1)[:, None]
+    rows[used] = moved
 
 
 def _shuffled_batches(n_items: int, size: int, rng: np.random.Generator) -> list[NDArray[np.int64]]:
