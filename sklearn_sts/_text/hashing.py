@@ -86,16 +86,18 @@ def empty_table(n_rows: int) -> Hashes:
     return np.zeros(1 << (5 * n_rows // 2).bit_length(), dtype=np.uint64)
 
 
-@kernel
-def _fill(table: Hashes, hashes: Hashes, rows: NDArray[np.int64]) -> None:
-    for place in range(len(rows)):
-        find_or_add(table, hashes[place], rows[place])
-
-
 def index_rows(hashes: Hashes, rows: NDArray[np.int64]) -> Hashes:
     """Build a table from each hash to the row beside it; the first of equal hashes wins."""
-    table = empty_table(len(hashes))
-    _fill(table, hashes, rows)
+    table, keys = empty_table(len(hashes)), scramble(hashes)  # type: ignore[arg-type]
+    cells = (keys & ~_ROW_MASK) | (rows + 1).astype(np.uint64)
+    # All go to their places at once, and each that finds another hash there tries the next.
+    cells, places = np.array([cells, keys])[:, ::-1].copy()  # The last to be written stays.
+    while len(cells):
+        places &= np.uint64(len(table) - 1)
+        is_free = table[places] == 0
+        table[places[is_free]] = cells[is_free]
+        moves_on = (table[places] ^ cells) > _ROW_MASK
+        cells, places = cells[moves_on], places[moves_on] + np.uint64(1)
     return table
 
 

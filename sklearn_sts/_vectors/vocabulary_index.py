@@ -2,11 +2,12 @@
 
 import collections
 import unicodedata
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sklearn_sts._core.ready_made import load_or_build
 from sklearn_sts._text.folding import END, code_points, fold_joined, is_ideograph
 from sklearn_sts._text.hashing import Hashes, build_sieve, hash_whole, hash_words, index_rows
 from sklearn_sts._vectors.everyday import DIGITS_OF_WORD
@@ -53,7 +54,7 @@ def _rows_in_lacking_scripts(words: list[str]) -> list[int]:
     return [row for row, script in scripts.items() if n_words[script] < enough]
 
 
-def _with_number_words(hashes: Hashes, rows: NDArray[np.int64]) -> Hashes:
+def _with_number_words(hashes: Hashes, rows: NDArray[Any]) -> Hashes:
     """Index `rows`, and lead each number word to the row of its digits, if they have one."""
     words = hash_words(list(DIGITS_OF_WORD), strip_accents=False)
     digits = hash_words(list(DIGITS_OF_WORD.values()), strip_accents=False)
@@ -63,8 +64,8 @@ def _with_number_words(hashes: Hashes, rows: NDArray[np.int64]) -> Hashes:
     return index_rows(np.concatenate([keys, hashes[rows]]), np.concatenate([digit_rows, rows]))
 
 
-def index_vocabulary(joined_words: str, n_rows: int, scheme: str) -> VocabularyIndex:
-    """Index entries that are each closed by a NUL character."""
+def hash_entries(joined_words: str, n_rows: int, scheme: str) -> dict[str, NDArray[Any]]:
+    """Return the hash of each entry, and the rows that a text can reach, the preferred first."""
     codes = fold_joined(joined_words, strip_accents=scheme in ACCENT_STRIPPING_SCHEMES)
     hashes = hash_whole(codes, n_rows)
     # Of the entries that fold alike, one that is already folded wins: "apple" over "Apple".
@@ -74,6 +75,13 @@ def index_vocabulary(joined_words: str, n_rows: int, scheme: str) -> VocabularyI
     if scheme != WORDS:
         lacking = _rows_in_lacking_scripts(joined_words.split("\0"))
         rows = rows[~np.isin(rows, lacking)]
+    return {"hashes": hashes, "rows": rows.astype(np.int32)}
+
+
+def index_vocabulary(joined_words: str, n_rows: int, scheme: str) -> VocabularyIndex:
+    """Index entries that are each closed by a NUL character."""
+    arrays = load_or_build(hash_entries, joined_words, n_rows, scheme)
+    hashes, rows = arrays["hashes"], arrays["rows"]
     pieces = index_rows(hashes[rows], rows)
     # Only whole words are numbers: "ten" is "10", but "tenuous" does not start with it.
     words = _with_number_words(hashes, rows) if scheme == EVERYDAY_WORDPIECE else pieces

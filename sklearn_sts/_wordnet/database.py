@@ -6,19 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from sklearn_sts._core.extras import require
-from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.paths import BUNDLED, FileVersion, StrPath
+from sklearn_sts._core.ready_made import load_or_build
 from sklearn_sts._core.tensor_files import convert_once, read_tensors, write_tensors
-from sklearn_sts._text.folding import fold_joined
-from sklearn_sts._text.hashing import Hashes, build_table, hash_whole
+from sklearn_sts._text.hashing import Hashes, build_table, hash_words
 from sklearn_sts._wordnet.compiler import Arrays, compile_information_content, compile_wordnet
 
 BUILTIN = BUNDLED / "wordnet.safetensors"
-
-# Several times what any synset of WordNet 3.0 has; it bounds the climb in a faulty WordNet.
-_MAX_ANCESTORS = 256
 
 
 class Lists(NamedTuple):
@@ -48,40 +45,10 @@ class Hierarchy(NamedTuple):
     pos: NDArray[np.int8]
 
 
-@kernel
-def _climb(
-    parents: Lists,
-    ancestors: NDArray[np.int32],
-    steps: NDArray[np.int32],
-    offsets: NDArray[np.int64],
-) -> bool:
-    """Fill in every synset's ancestors breadth first; return False if there is no room."""
-    size = 0
-    for synset in range(len(offsets) - 1):
-        first = size
-        if size + _MAX_ANCESTORS > len(ancestors):
-            return False
-        ancestors[size], steps[size] = synset, 0
-        size += 1
-        visited = first
-        while visited < size:
-            node = ancestors[visited]
-            for edge in range(parents.offsets[node], parents.offsets[node + 1]):
-                is_new = size - first < _MAX_ANCESTORS
-                for seen in range(first, size):
-                    is_new &= ancestors[seen] != parents.items[edge]
-                if is_new:
-                    ancestors[size], steps[size] = parents.items[edge], steps[visited] + 1
-                    size += 1
-            visited += 1
-        for end in range(first + 1, size):
-            at = end
-            while at > first and ancestors[at - 1] > ancestors[at]:
-                ancestors[at - 1], ancestors[at] = ancestors[at], ancestors[at - 1]
-                steps[at - 1], steps[at] = steps[at], steps[at - 1]
-                at -= 1
-        offsets[synset + 1] = size
-    return True
+def hash_lemmas(vocabulary: NDArray[np.uint8]) -> Arrays:
+    """Hash words in UTF-8 that are each closed by a NUL."""
+    words = vocabulary.tobytes().decode().split("\0")[:-1]
+    return {"hashes": hash_words(words, strip_accents=False)}
 
 
 class WordNet:
@@ -101,20 +68,25 @@ class WordNet:
 
     @functools.cached_property
     def dictionary(self) -> Dictionary:
-        joined = self.arrays["vocabulary"].tobytes().decode()
-        hashes = hash_whole(fold_joined(joined, strip_accents=False), joined.count("\0"))
+        hashes = load_or_build(hash_lemmas, self.arrays["vocabulary"])["hashes"]
         lists = map(self._lists, ["senses", "irregular", "antonyms"])
         return Dictionary(build_table(hashes), hashes, np.array(self.arrays["counts"]), *lists)
 
     @functools.cached_property
     def hierarchy(self) -> Hierarchy:
         pos, parents = np.array(self.arrays["synset_pos"]), self._lists("hypernyms")
-        offsets = np.zeros(len(pos) + 1, dtype=np.int64)
-        ancestors = steps = np.empty(0, dtype=np.int32)
-        while not _climb(parents, ancestors, steps, offsets):
-            ancestors, steps = np.empty((2, 10 * len(pos) + 2 * len(ancestors)), dtype=np.int32)
-        steps_to_root = np.maximum.reduceat(steps[: offsets[-1]], offsets[:-1]) + np.int32(1)
-        return Hierarchy(Lists(ancestors, offsets), steps, steps_to_root, pos)
+        size = len(pos)
+        step_up = sparse.csr_array((np.ones(len(parents.items), bool), *parents), (size, size))
+        # Row i counts the levels up to each ancestor of synset i, from 1 for the synset itself.
+        newest = sparse.eye_array(size, dtype=bool, format="csr")
+        levels, level = newest.astype(np.int32), 1
+        while newest.nnz:
+            newest, level = (newest @ step_up) > levels, level + 1
+            levels += newest * np.int32(level)
+        levels.sort_indices()
+        ancestors = Lists(levels.indices.astype(np.int32), levels.indptr.astype(np.int64))
+        steps_to_root = np.maximum.reduceat(levels.data, levels.indptr[:-1])
+        return Hierarchy(ancestors, levels.data - 1, steps_to_root, pos)
 
 
 def _read_arrays(path: Path) -> Arrays:
