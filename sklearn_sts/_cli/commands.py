@@ -278,3 +278,14 @@ def cloze(**options: Any) -> None:
     Without --stories or a saved classifier, it takes the ending nearest to the context.
     """
     _run("cloze", options)
+
+
+@main.command("compile")
+def compile_ahead() -> None:
+    """Compile the library's loops now, as when building a container image.
+
+    Otherwise each is compiled the first time that it has enough work to repay the pause.
+    """
+    from sklearn_sts._cli.compiling import compile_kernels
+
+    click.echo(f"The compiled code is in {' and '.join(compile_kernels())}.", err=True)
