@@ -4,6 +4,9 @@ from . import datasets as datasets
 from . import metrics as metrics
 from . import partitioned as partitioned
 from . import plotting as plotting
+from ._baselines.cnn import CNNRegressor as CNNRegressor
+from ._baselines.infersent import InferSentEncoder as InferSentEncoder
+from ._baselines.skip_thoughts import SkipThoughtEncoder as SkipThoughtEncoder
 from ._cloze.cosine import CosineClozeClassifier as CosineClozeClassifier
 from ._cloze.neural import CNNClozeClassifier as CNNClozeClassifier
 from ._cloze.neural import RNNClozeClassifier as RNNClozeClassifier
@@ -11,10 +14,8 @@ from ._cloze.transformer import TransformerClozeClassifier as TransformerClozeCl
 from ._distillation.distill import distill_vectors as distill_vectors
 from ._duplicates.function import find_duplicates as find_duplicates
 from ._encoders.context import ContextEncoder as ContextEncoder
-from ._encoders.infersent import InferSentEncoder as InferSentEncoder
 from ._encoders.pretrained import PretrainedEncoder as PretrainedEncoder
 from ._encoders.sif import SIFTransformer as SIFTransformer
-from ._encoders.skip_thoughts import SkipThoughtEncoder as SkipThoughtEncoder
 from ._features.context_alignment import ContextAlignment as ContextAlignment
 from ._features.cosine import PairCosine as PairCosine
 from ._features.cross_encoder import CrossEncoderScore as CrossEncoderScore
@@ -27,7 +28,6 @@ from ._features.sense_alignment import WordAlignment as WordAlignment
 from ._features.spelling import SpellingOverlap as SpellingOverlap
 from ._features.vector_alignment import VectorAlignment as VectorAlignment
 from ._joins.join import fuzzy_join as fuzzy_join
-from ._predictors.cnn import CNNRegressor as CNNRegressor
 from ._predictors.nystroem import NystroemClassifier as NystroemClassifier
 from ._predictors.nystroem import NystroemRegressor as NystroemRegressor
 from ._predictors.similarity import similarity as similarity

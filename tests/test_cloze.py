@@ -17,7 +17,7 @@ from sklearn_sts import (
     SIFTransformer,
     metrics,
 )
-from sklearn_sts._cloze.negatives import draw_negatives
+from sklearn_sts._cloze.ranker_base import draw_negatives
 
 STORIES, (ITEMS, ANSWERS) = stories(400), cloze_items(200)
 ENCODER = SIFTransformer(toy_vectors(24), n_components=0)

@@ -9,11 +9,11 @@ from scipy.special import softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_sts._cloze.negatives import CONTEXT
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.estimator import Estimator
 from sklearn_sts._core.validation import check_numbers, check_sample_weight, check_texts
 
+CONTEXT = 4
 # Stories are copied this many at a time to give each a rival ending: 60 MB at 4,800 dimensions.
 _STORIES_PER_COPY = 512
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._cloze.negatives import CONTEXT
+from sklearn_sts._cloze.base import CONTEXT
 from sklearn_sts._cloze.vector_base import VectorClozeClassifier
 from sklearn_sts._core.validation import check_choice
 from sklearn_sts._features.cosine import pair_cosines

@@ -5,8 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._cloze.base import ClozeClassifier, check_answers, check_text_rows
-from sklearn_sts._cloze.negatives import CONTEXT
+from sklearn_sts._cloze.base import CONTEXT, ClozeClassifier, check_answers, check_text_rows
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import check_not_empty, check_sample_weight
 from sklearn_sts._encoders.fine_tuned_base import DEFAULT_MODEL, FineTunedEstimator

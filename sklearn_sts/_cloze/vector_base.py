@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_sts._cloze.base import ClozeClassifier, check_text_rows, check_width
-from sklearn_sts._cloze.negatives import CONTEXT
+from sklearn_sts._cloze.base import CONTEXT, ClozeClassifier, check_text_rows, check_width
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.groups import as_vector_groups, check_finite_rows, encode_flat, fit_encoder
 from sklearn_sts._core.validation import check_not_empty

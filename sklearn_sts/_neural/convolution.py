@@ -1,4 +1,4 @@
-"""Convolutions over words, and the pair networks built on them."""
+"""Convolutions over a sequence of vectors."""
 
 import math
 from collections.abc import Sequence
@@ -36,46 +36,3 @@ class MaxConvolution(nn.Module):
             inside = windows.masked_fill(is_outside[..., None], -math.inf)
             pooled.append(inside.max(dim=1).values + bias)
         return torch.cat(pooled, dim=1).relu()
-
-
-class PairNetwork(nn.Module):
-    """A linear head on convolved texts and ready-made pair features."""
-
-    def __init__(
-        self,
-        architecture: str,
-        n_inputs: int,
-        widths: Sequence[int],
-        n_channels: int,
-        n_features: int,
-        dropout: float,
-    ) -> None:
-        super().__init__()
-        self.architecture = architecture
-        n_filters = len(widths) * n_channels
-        if architecture == "stacked":  # One pass reads both texts' words side by side.
-            n_inputs, n_pooled = 2 * n_inputs, n_filters
-        else:
-            n_pooled = 2 * n_filters
-        self.convolution = MaxConvolution(n_inputs, widths, n_channels)
-        self.dropout = nn.Dropout(dropout)
-        self.head = nn.Linear(n_pooled + n_features, 1)
-
-    def embed(self, words: Tensor, lengths: Tensor) -> Tensor:
-        return self.convolution(words, lengths)
-
-    def forward(self, words: Tensor, lengths: Tensor, features: Tensor) -> Tensor:
-        """Map words (n, 2, length, d) to scores (n,)."""
-        if self.architecture == "stacked":
-            pooled = self.embed(torch.cat(words.unbind(dim=1), dim=2), lengths.amax(dim=1))
-        else:
-            first, second = (
-                self.embed(words.flatten(0, 1), lengths.flatten())
-                .unflatten(0, (-1, 2))
-                .unbind(dim=1)
-            )
-            if self.architecture == "compare":
-                first, second = (first - second).abs(), first * second
-            pooled = torch.cat([first, second], dim=1)
-        with torch.autocast(words.device.type, enabled=False):
-            return self.head(torch.cat([self.dropout(pooled), features], dim=1))[:, 0]

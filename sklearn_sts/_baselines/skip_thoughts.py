@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_scalar
 
+from sklearn_sts._baselines.recurrent_base import RecurrentEncoder, treebank_tokens
+from sklearn_sts._baselines.sequences import Sequences
+from sklearn_sts._baselines.skip_thought_files import UNKNOWN_WORD, read_tables, read_weights
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import Texts, check_choice
-from sklearn_sts._encoders.recurrent_base import RecurrentEncoder, treebank_tokens
-from sklearn_sts._encoders.skip_thought_files import UNKNOWN_WORD, read_tables, read_weights
 from sklearn_sts._neural.batches import Batch, Examples, Rows
-from sklearn_sts._neural.sequences import Sequences
 
 _PARTS = {"uni": ["uni"], "bi": ["bi"], "combine": ["uni", "bi"]}
 
@@ -129,7 +129,7 @@ class SkipThoughtEncoder(RecurrentEncoder):
         self.verbose = verbose
 
     def _make_network(self) -> Any:
-        from sklearn_sts._neural.recurrent import SkipThoughts
+        from sklearn_sts._baselines.networks import SkipThoughts
 
         return SkipThoughts(**self.layout_)
 

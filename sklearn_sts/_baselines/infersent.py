@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_scalar
 
+from sklearn_sts._baselines.recurrent_base import RecurrentEncoder, treebank_tokens
+from sklearn_sts._baselines.sequences import Sequences
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import Texts, check_choice, check_classes, check_labels
-from sklearn_sts._encoders.recurrent_base import RecurrentEncoder, treebank_tokens
 from sklearn_sts._neural.batches import Batch, Examples, Rows
-from sklearn_sts._neural.sequences import Sequences
 from sklearn_sts._vectors.word_vectors import WordVectors
 
 _BOUNDARIES = {1: ("<s>", "</s>"), 2: ("<p>", "</p>")}
@@ -149,7 +149,7 @@ class InferSentEncoder(RecurrentEncoder):
         self.verbose = verbose
 
     def _make_network(self) -> Any:
-        from sklearn_sts._neural.recurrent import InferSent
+        from sklearn_sts._baselines.networks import InferSent
 
         return InferSent(**self.layout_)
 

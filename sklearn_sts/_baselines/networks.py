@@ -1,15 +1,61 @@
-"""The InferSent and skip-thought networks."""
+"""The networks of the CNN, InferSent and skip-thoughts."""
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils import rnn
 
+from sklearn_sts._neural.convolution import MaxConvolution
+
 # A GRU then keeps 95% of its state at each word, which suits the length of a sentence.
 _UPDATE_BIAS = 3.0
 # Long enough for a few hundred steps to tell likely words from unlikely ones.
 _OUTPUT_LENGTH = 4.0
+
+
+class PairNetwork(nn.Module):
+    """A linear head on convolved texts and ready-made pair features."""
+
+    def __init__(
+        self,
+        architecture: str,
+        n_inputs: int,
+        widths: Sequence[int],
+        n_channels: int,
+        n_features: int,
+        dropout: float,
+    ) -> None:
+        super().__init__()
+        self.architecture = architecture
+        n_filters = len(widths) * n_channels
+        if architecture == "stacked":  # One pass reads both texts' words side by side.
+            n_inputs, n_pooled = 2 * n_inputs, n_filters
+        else:
+            n_pooled = 2 * n_filters
+        self.convolution = MaxConvolution(n_inputs, widths, n_channels)
+        self.dropout = nn.Dropout(dropout)
+        self.head = nn.Linear(n_pooled + n_features, 1)
+
+    def embed(self, words: Tensor, lengths: Tensor) -> Tensor:
+        return self.convolution(words, lengths)
+
+    def forward(self, words: Tensor, lengths: Tensor, features: Tensor) -> Tensor:
+        """Map words (n, 2, length, d) to scores (n,)."""
+        if self.architecture == "stacked":
+            pooled = self.embed(torch.cat(words.unbind(dim=1), dim=2), lengths.amax(dim=1))
+        else:
+            first, second = (
+                self.embed(words.flatten(0, 1), lengths.flatten())
+                .unflatten(0, (-1, 2))
+                .unbind(dim=1)
+            )
+            if self.architecture == "compare":
+                first, second = (first - second).abs(), first * second
+            pooled = torch.cat([first, second], dim=1)
+        with torch.autocast(words.device.type, enabled=False):
+            return self.head(torch.cat([self.dropout(pooled), features], dim=1))[:, 0]
 
 
 def _pack(words: Tensor, lengths: Tensor) -> rnn.PackedSequence:

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from sklearn.base import RegressorMixin, clone
 from sklearn.utils import check_scalar
 
+from sklearn_sts._baselines.sequences import Sequences, check_text_lengths, input_weights
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.pair_estimator import PairEstimator
 from sklearn_sts._core.validation import check_choice, check_flat_texts, check_numbers
 from sklearn_sts._features.union import fit_parts, in_v1_order, split_union, transform_parts
 from sklearn_sts._neural.base import NeuralEstimator
 from sklearn_sts._neural.batches import Batch, Examples, Inputs, Rows
-from sklearn_sts._neural.sequences import Sequences, check_text_lengths, input_weights
 from sklearn_sts._predictors.out_of_fold import OutOfFoldMixin
 from sklearn_sts._vectors.word_vectors import WordVectors
 
@@ -158,7 +158,7 @@ class CNNRegressor(RegressorMixin, OutOfFoldMixin, NeuralEstimator, PairEstimato
         return is_directional or self.layout_["architecture"] != "compare"
 
     def _make_network(self) -> Any:
-        from sklearn_sts._neural.convolution import PairNetwork
+        from sklearn_sts._baselines.networks import PairNetwork
 
         return PairNetwork(**self.layout_)
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from sklearn_sts._baselines.sequences import Sequences, check_text_lengths, input_weights
 from sklearn_sts._core.batching import distinct
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.validation import Texts
 from sklearn_sts._encoders.base import Encoder
 from sklearn_sts._neural.base import NeuralEstimator
-from sklearn_sts._neural.sequences import Sequences, check_text_lengths, input_weights
 from sklearn_sts._vectors.pooling import Floats
 from sklearn_sts._vectors.word_vectors import WordVectors
 

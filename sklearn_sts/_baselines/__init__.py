@@ -1,0 +1,1 @@
+"""Published baselines: a CNN, InferSent and skip-thoughts. Nothing uses them."""
