@@ -1,6 +1,7 @@
 """A convolutional network from text pairs to scores."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from typing import Any, Self
 
@@ -23,6 +24,7 @@ from sklearn_sts._vectors.word_vectors import WordVectors
 _MAX_CHARACTERS = 200_000
 
 
+@dataclass(eq=False, repr=False)
 class CNNRegressor(RegressorMixin, OutOfFoldMixin, NeuralEstimator, PairEstimator):
     """Score text pairs with convolutions over frozen word vectors. Needs the ``neural`` extra.
 
@@ -105,48 +107,26 @@ class CNNRegressor(RegressorMixin, OutOfFoldMixin, NeuralEstimator, PairEstimato
 
     _column_name = "cnn"
 
-    def __init__(
-        self,
-        vectors: Any = "builtin",
-        *,
-        architecture: str = "compare",
-        kernel_sizes: Sequence[int] = (2, 3, 4, 5),
-        n_channels: int = 16,
-        features: Any = None,
-        dropout: float = 0.1,
-        loss: str = "huber",
-        cv: int = 5,
-        optimizer: str = "adam",
-        learning_rate: float = 3e-3,
-        max_epochs: int = 20,
-        batch_size: int = 128,
-        validation_fraction: float = 0.1,
-        patience: int | None = 3,
-        callbacks: Any = None,
-        precision: str = "auto",
-        device: str = "cpu",
-        random_state: int | np.random.RandomState | None = 0,
-        verbose: bool = True,
-    ) -> None:
-        self.vectors = vectors
-        self.architecture = architecture
-        self.kernel_sizes = kernel_sizes
-        self.n_channels = n_channels
-        self.features = features
-        self.dropout = dropout
-        self.loss = loss
-        self.cv = cv
-        self.optimizer = optimizer
-        self.learning_rate = learning_rate
-        self.max_epochs = max_epochs
-        self.batch_size = batch_size
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.callbacks = callbacks
-        self.precision = precision
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
+    vectors: Any = "builtin"
+    _: KW_ONLY
+    architecture: str = "compare"
+    kernel_sizes: Sequence[int] = (2, 3, 4, 5)
+    n_channels: int = 16
+    features: Any = None
+    dropout: float = 0.1
+    loss: str = "huber"
+    cv: int = 5
+    optimizer: str = "adam"
+    learning_rate: float = 3e-3
+    max_epochs: int = 20
+    batch_size: int = 128
+    validation_fraction: float = 0.1
+    patience: int | None = 3
+    callbacks: Any = None
+    precision: str = "auto"
+    device: str = "cpu"
+    random_state: int | np.random.RandomState | None = 0
+    verbose: bool = True
 
     def _upgrade_from_v1(self, state: dict[str, Any]) -> dict[str, Any]:
         if "features_" in state:

@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,7 @@ def _read_weights(path: StrPath) -> dict[str, NDArray[np.float32]]:
     return {key: state[key].detach().float().numpy() for key in _KEYS}
 
 
+@dataclass(eq=False, repr=False)
 class InferSentEncoder(RecurrentEncoder):
     """Encode texts with a BiLSTM and max pooling (Conneau et al. 2017).
 
@@ -115,38 +117,21 @@ class InferSentEncoder(RecurrentEncoder):
     (1, 16)
     """
 
-    def __init__(
-        self,
-        weights: StrPath | None = None,
-        vectors: Any = "builtin",
-        *,
-        version: int | None = None,
-        hidden_size: int = 256,
-        learning_rate: float = 1e-3,
-        max_epochs: int = 8,
-        batch_size: int = 128,
-        validation_fraction: float = 0.05,
-        patience: int | None = 2,
-        callbacks: Any = None,
-        precision: str = "auto",
-        device: str = "cpu",
-        random_state: int | np.random.RandomState | None = 0,
-        verbose: bool = True,
-    ) -> None:
-        self.weights = weights
-        self.vectors = vectors
-        self.version = version
-        self.hidden_size = hidden_size
-        self.learning_rate = learning_rate
-        self.max_epochs = max_epochs
-        self.batch_size = batch_size
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.callbacks = callbacks
-        self.precision = precision
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
+    weights: StrPath | None = None
+    vectors: Any = "builtin"
+    _: KW_ONLY
+    version: int | None = None
+    hidden_size: int = 256
+    learning_rate: float = 1e-3
+    max_epochs: int = 8
+    batch_size: int = 128
+    validation_fraction: float = 0.05
+    patience: int | None = 2
+    callbacks: Any = None
+    precision: str = "auto"
+    device: str = "cpu"
+    random_state: int | np.random.RandomState | None = 0
+    verbose: bool = True
 
     def _make_network(self) -> Any:
         from sklearn_sts._baselines.networks import InferSent

@@ -1,5 +1,6 @@
 """Skip-thoughts: GRUs trained to predict the neighbouring sentences."""
 
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from typing import Any
 
@@ -17,6 +18,7 @@ from sklearn_sts._neural.batches import Batch, Examples, Rows
 _PARTS = {"uni": ["uni"], "bi": ["bi"], "combine": ["uni", "bi"]}
 
 
+@dataclass(eq=False, repr=False)
 class SkipThoughtEncoder(RecurrentEncoder):
     """Encode texts with the last states of GRUs (Kiros et al. 2015).
 
@@ -91,42 +93,23 @@ class SkipThoughtEncoder(RecurrentEncoder):
     (3, 16)
     """
 
-    def __init__(
-        self,
-        weights: StrPath | None = None,
-        vectors: Any = "builtin",
-        *,
-        kind: str = "combine",
-        allow_pickle: bool = False,
-        hidden_size: int = 256,
-        n_output_words: int = 2000,
-        learning_rate: float = 2e-3,
-        max_epochs: int = 3,
-        batch_size: int = 128,
-        validation_fraction: float = 0.02,
-        patience: int | None = 2,
-        callbacks: Any = None,
-        precision: str = "auto",
-        device: str = "cpu",
-        random_state: int | np.random.RandomState | None = 0,
-        verbose: bool = True,
-    ) -> None:
-        self.weights = weights
-        self.vectors = vectors
-        self.kind = kind
-        self.allow_pickle = allow_pickle
-        self.hidden_size = hidden_size
-        self.n_output_words = n_output_words
-        self.learning_rate = learning_rate
-        self.max_epochs = max_epochs
-        self.batch_size = batch_size
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.callbacks = callbacks
-        self.precision = precision
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
+    weights: StrPath | None = None
+    vectors: Any = "builtin"
+    _: KW_ONLY
+    kind: str = "combine"
+    allow_pickle: bool = False
+    hidden_size: int = 256
+    n_output_words: int = 2000
+    learning_rate: float = 2e-3
+    max_epochs: int = 3
+    batch_size: int = 128
+    validation_fraction: float = 0.02
+    patience: int | None = 2
+    callbacks: Any = None
+    precision: str = "auto"
+    device: str = "cpu"
+    random_state: int | np.random.RandomState | None = 0
+    verbose: bool = True
 
     def _make_network(self) -> Any:
         from sklearn_sts._baselines.networks import SkipThoughts

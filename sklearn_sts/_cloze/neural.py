@@ -1,10 +1,9 @@
 """Story Cloze classifiers that read the context with a recurrent or a convolutional network."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
 
-import numpy as np
 from sklearn.utils import check_scalar
 
 from sklearn_sts._cloze.base import CONTEXT
@@ -12,6 +11,7 @@ from sklearn_sts._cloze.ranker_base import RankerClassifier
 from sklearn_sts._core.validation import check_choice
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class RNNClozeClassifier(RankerClassifier):
     """Choose a story's ending with a recurrent network over its sentence vectors.
 
@@ -23,8 +23,6 @@ class RNNClozeClassifier(RankerClassifier):
     encoder : transformer or str, default=None
         Any transformer of flat texts, or a Hub name or folder, for when the input is text; None
         is `SIFTransformer`. Leave it at None after an encoder in a Pipeline.
-    cell : {"lstm", "gru"}, default="lstm"
-        The recurrent cell.
     hidden_size : int, default=256
         The size of the state.
     loss : {"margin", "softmax"}, default="margin"
@@ -70,6 +68,8 @@ class RNNClozeClassifier(RankerClassifier):
         Seeds initialisation, dropout and shuffling. PyTorch's own generator is left alone.
     verbose : bool, default=True
         Show a progress bar on long work.
+    cell : {"lstm", "gru"}, default="lstm"
+        The recurrent cell.
 
     Attributes
     ----------
@@ -99,58 +99,14 @@ class RNNClozeClassifier(RankerClassifier):
     array([1])
     """
 
-    def __init__(
-        self,
-        encoder: Any = None,
-        *,
-        cell: str = "lstm",
-        hidden_size: int = 256,
-        loss: str = "margin",
-        margin: float = 1.0,
-        nt: int = 8,
-        regression_weight: float = 0.3,
-        dropout: float = 0.1,
-        standardize: bool = True,
-        warm_start: bool = False,
-        optimizer: str = "adam",
-        learning_rate: float = 1e-3,
-        max_epochs: int = 4,
-        batch_size: int = 128,
-        validation_fraction: float = 0.0,
-        patience: int | None = 3,
-        callbacks: Any = None,
-        precision: str = "auto",
-        device: str = "cpu",
-        random_state: int | np.random.RandomState | None = 0,
-        verbose: bool = True,
-    ) -> None:
-        self.encoder = encoder
-        self.cell = cell
-        self.hidden_size = hidden_size
-        self.loss = loss
-        self.margin = margin
-        self.nt = nt
-        self.regression_weight = regression_weight
-        self.dropout = dropout
-        self.standardize = standardize
-        self.warm_start = warm_start
-        self.optimizer = optimizer
-        self.learning_rate = learning_rate
-        self.max_epochs = max_epochs
-        self.batch_size = batch_size
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.callbacks = callbacks
-        self.precision = precision
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
+    cell: str = "lstm"
 
     def _reader(self) -> str | list[int]:
         check_choice(self.cell, "cell", ["lstm", "gru"])
         return self.cell
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class CNNClozeClassifier(RankerClassifier):
     """Choose a story's ending with convolutions over its sentence vectors.
 
@@ -162,8 +118,6 @@ class CNNClozeClassifier(RankerClassifier):
     encoder : transformer or str, default=None
         Any transformer of flat texts, or a Hub name or folder, for when the input is text; None
         is `SIFTransformer`. Leave it at None after an encoder in a Pipeline.
-    kernel_sizes : sequence of int, default=(1, 2, 3, 4)
-        How many consecutive sentences each filter reads.
     hidden_size : int, default=256
         The size of the context's vector, and about the number of filters.
     loss : {"margin", "softmax"}, default="margin"
@@ -209,6 +163,8 @@ class CNNClozeClassifier(RankerClassifier):
         Seeds initialisation, dropout and shuffling. PyTorch's own generator is left alone.
     verbose : bool, default=True
         Show a progress bar on long work.
+    kernel_sizes : sequence of int, default=(1, 2, 3, 4)
+        How many consecutive sentences each filter reads.
 
     Attributes
     ----------
@@ -238,52 +194,7 @@ class CNNClozeClassifier(RankerClassifier):
     array([1])
     """
 
-    def __init__(
-        self,
-        encoder: Any = None,
-        *,
-        kernel_sizes: Sequence[int] = (1, 2, 3, 4),
-        hidden_size: int = 256,
-        loss: str = "margin",
-        margin: float = 1.0,
-        nt: int = 8,
-        regression_weight: float = 0.3,
-        dropout: float = 0.1,
-        standardize: bool = True,
-        warm_start: bool = False,
-        optimizer: str = "adam",
-        learning_rate: float = 1e-3,
-        max_epochs: int = 4,
-        batch_size: int = 128,
-        validation_fraction: float = 0.0,
-        patience: int | None = 3,
-        callbacks: Any = None,
-        precision: str = "auto",
-        device: str = "cpu",
-        random_state: int | np.random.RandomState | None = 0,
-        verbose: bool = True,
-    ) -> None:
-        self.encoder = encoder
-        self.kernel_sizes = kernel_sizes
-        self.hidden_size = hidden_size
-        self.loss = loss
-        self.margin = margin
-        self.nt = nt
-        self.regression_weight = regression_weight
-        self.dropout = dropout
-        self.standardize = standardize
-        self.warm_start = warm_start
-        self.optimizer = optimizer
-        self.learning_rate = learning_rate
-        self.max_epochs = max_epochs
-        self.batch_size = batch_size
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.callbacks = callbacks
-        self.precision = precision
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
+    kernel_sizes: Sequence[int] = (1, 2, 3, 4)
 
     def _reader(self) -> str | list[int]:
         if len(self.kernel_sizes) == 0:

@@ -2,6 +2,7 @@
 
 import functools
 from abc import abstractmethod
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -41,17 +42,31 @@ def draw_negatives(stories: NDArray[Any], nt: int, rng: np.random.Generator) -> 
     return stories[:, [CONTEXT, sentence]] if sentence < CONTEXT else with_other_ending(stories)
 
 
+@dataclass(eq=False, repr=False)
 class RankerClassifier(VectorClozeClassifier, NeuralEstimator):
     """Trains an `EndingRanker`. A subclass chooses how it reads the context."""
 
-    hidden_size: int
-    loss: str
-    margin: float
-    nt: int
-    regression_weight: float
-    dropout: float
-    standardize: bool
-    warm_start: bool
+    encoder: Any = None
+    _: KW_ONLY
+    hidden_size: int = 256
+    loss: str = "margin"
+    margin: float = 1.0
+    nt: int = 8
+    regression_weight: float = 0.3
+    dropout: float = 0.1
+    standardize: bool = True
+    warm_start: bool = False
+    optimizer: str = "adam"
+    learning_rate: float = 1e-3
+    max_epochs: int = 4
+    batch_size: int = 128
+    validation_fraction: float = 0.0
+    patience: int | None = 3
+    callbacks: Any = None
+    precision: str = "auto"
+    device: str = "cpu"
+    random_state: int | np.random.RandomState | None = 0
+    verbose: bool = True
 
     @abstractmethod
     def _reader(self) -> str | list[int]:

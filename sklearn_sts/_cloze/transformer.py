@@ -1,14 +1,14 @@
 """A pretrained transformer, fine-tuned on labelled Story Cloze items."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_sts._cloze.base import CONTEXT, ClozeClassifier, check_answers, check_text_rows
-from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import check_not_empty, check_sample_weight
-from sklearn_sts._encoders.fine_tuned_base import DEFAULT_MODEL, FineTunedEstimator
+from sklearn_sts._encoders.fine_tuned_base import FineTunedEstimator
 
 
 def _context_and_each_ending(items: NDArray[np.object_]) -> NDArray[np.object_]:
@@ -17,6 +17,7 @@ def _context_and_each_ending(items: NDArray[np.object_]) -> NDArray[np.object_]:
     return np.stack(np.broadcast_arrays(contexts[:, None], items[:, CONTEXT:]), axis=2)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class TransformerClozeClassifier(ClozeClassifier, FineTunedEstimator):
     """Choose a story's ending by fine-tuning a transformer on labelled items.
 
@@ -93,38 +94,7 @@ class TransformerClozeClassifier(ClozeClassifier, FineTunedEstimator):
 
     _averages_pairs = False
 
-    def __init__(
-        self,
-        model: StrPath = DEFAULT_MODEL,
-        *,
-        truncate: bool = False,
-        n_frozen_layers: int = 0,
-        revision: str | None = None,
-        learning_rate: float = 5e-5,
-        max_epochs: int = 1,
-        batch_size: int = 16,
-        validation_fraction: float = 0.0,
-        patience: int | None = 2,
-        callbacks: Any = None,
-        precision: str = "auto",
-        device: str = "auto",
-        random_state: int | np.random.RandomState | None = 0,
-        verbose: bool = True,
-    ) -> None:
-        self.model = model
-        self.truncate = truncate
-        self.n_frozen_layers = n_frozen_layers
-        self.revision = revision
-        self.learning_rate = learning_rate
-        self.max_epochs = max_epochs
-        self.batch_size = batch_size
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.callbacks = callbacks
-        self.precision = precision
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
+    max_epochs: int = 1
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, *, X_val: Any = None, y_val: Any = None

@@ -7,6 +7,7 @@ import functools
 import itertools
 import json
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -74,17 +75,30 @@ def _load_transformer(folder: Path) -> Any:
     return transformer
 
 
+@dataclass(eq=False, repr=False)
 class FineTunedEstimator(NeuralEstimator):
     """Fine-tunes a Hub or local model, and keeps all of it as plain values."""
 
     # Training the default model takes under 1 MB a token, so this keeps a batch to a few GB.
     _max_tokens_per_batch = 4096
     # Whether a row's pairs are averaged, or are rivals to choose among.
-    _averages_pairs: bool
-    model: StrPath
-    revision: str | None
-    n_frozen_layers: int
-    truncate: bool
+    _averages_pairs = True
+
+    model: StrPath = DEFAULT_MODEL
+    _: KW_ONLY
+    truncate: bool = False
+    n_frozen_layers: int = 0
+    revision: str | None = None
+    learning_rate: float = 5e-5
+    max_epochs: int = 3
+    batch_size: int = 16
+    validation_fraction: float = 0.0
+    patience: int | None = 2
+    callbacks: Any = None
+    precision: str = "auto"
+    device: str = "auto"
+    random_state: int | np.random.RandomState | None = 0
+    verbose: bool = True
 
     def _load_pretrained(self, rng: np.random.Generator) -> Any:
         """Return the network to tune, and set `config_` and `tokenizer_`."""

@@ -5,6 +5,7 @@ import hashlib
 import importlib.util
 import itertools
 import platform
+from dataclasses import KW_ONLY, dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,7 @@ def _no_progress(n_texts: int) -> None:
     pass
 
 
+@dataclass(eq=False, repr=False)
 class PretrainedEncoder(Encoder):
     """Encode texts with a sentence-transformers model; `fit` only fetches it.
 
@@ -116,30 +118,17 @@ class PretrainedEncoder(Encoder):
     (1, 384)
     """
 
-    def __init__(
-        self,
-        model: StrPath = DEFAULT_MODEL,
-        *,
-        precision: str = "float32",
-        device: str = "cpu",
-        prompt: str | None = None,
-        prompt_name: str | None = None,
-        long_texts: str = "average",
-        cache_dir: StrPath | None = None,
-        revision: str | None = None,
-        embed_model: bool = False,
-        verbose: bool = True,
-    ) -> None:
-        self.model = model
-        self.precision = precision
-        self.device = device
-        self.prompt = prompt
-        self.prompt_name = prompt_name
-        self.long_texts = long_texts
-        self.cache_dir = cache_dir
-        self.revision = revision
-        self.embed_model = embed_model
-        self.verbose = verbose
+    model: StrPath = DEFAULT_MODEL
+    _: KW_ONLY
+    precision: str = "float32"
+    device: str = "cpu"
+    prompt: str | None = None
+    prompt_name: str | None = None
+    long_texts: str = "average"
+    cache_dir: StrPath | None = None
+    revision: str | None = None
+    embed_model: bool = False
+    verbose: bool = True
 
     def encode_query(self, texts: Any) -> Floats:
         """Encode search queries, with the model's "query" prompt and route if it has them.

@@ -2,6 +2,7 @@
 
 import functools
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -53,6 +54,7 @@ def _has_scoring_head(folder: Path) -> bool:
     return architecture.endswith("ForCausalLM")  # Scored by its logits for "yes" and "no".
 
 
+@dataclass(eq=False, repr=False)
 class CrossEncoderScore(TransformerMixin, PairEstimator):
     """Score each pair with a transformer that reads both texts at once; `fit` only fetches it.
 
@@ -106,24 +108,14 @@ class CrossEncoderScore(TransformerMixin, PairEstimator):
     (1, 1)
     """
 
-    def __init__(
-        self,
-        model: StrPath = "cross-encoder/stsb-distilroberta-base",
-        *,
-        directional: bool | str = "auto",
-        precision: str = "float32",
-        device: str = "cpu",
-        revision: str | None = None,
-        embed_model: bool = False,
-        verbose: bool = True,
-    ) -> None:
-        self.model = model
-        self.directional = directional
-        self.precision = precision
-        self.device = device
-        self.revision = revision
-        self.embed_model = embed_model
-        self.verbose = verbose
+    model: StrPath = "cross-encoder/stsb-distilroberta-base"
+    _: KW_ONLY
+    directional: bool | str = "auto"
+    precision: str = "float32"
+    device: str = "cpu"
+    revision: str | None = None
+    embed_model: bool = False
+    verbose: bool = True
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fetch the model.

@@ -1,5 +1,6 @@
 """Pretrained transformers, fine-tuned on labelled text pairs."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -8,57 +9,22 @@ from scipy.special import softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
 
 from sklearn_sts._core.pair_estimator import PairEstimator
-from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import (
     check_classes,
     check_labels,
     check_numbers,
     check_sample_weight,
 )
-from sklearn_sts._encoders.fine_tuned_base import DEFAULT_MODEL, FineTunedEstimator
+from sklearn_sts._encoders.fine_tuned_base import FineTunedEstimator
 from sklearn_sts._predictors.out_of_fold import OutOfFoldMixin
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class _PairTransformer(OutOfFoldMixin, FineTunedEstimator, PairEstimator):
-    _averages_pairs = True
     _column_name = "transformer"
 
-    def __init__(
-        self,
-        model: StrPath = DEFAULT_MODEL,
-        *,
-        directional: bool = False,
-        cv: int = 3,
-        truncate: bool = False,
-        n_frozen_layers: int = 0,
-        revision: str | None = None,
-        learning_rate: float = 5e-5,
-        max_epochs: int = 3,
-        batch_size: int = 16,
-        validation_fraction: float = 0.0,
-        patience: int | None = 2,
-        callbacks: Any = None,
-        precision: str = "auto",
-        device: str = "auto",
-        random_state: int | np.random.RandomState | None = 0,
-        verbose: bool = True,
-    ) -> None:
-        self.model = model
-        self.directional = directional
-        self.cv = cv
-        self.truncate = truncate
-        self.n_frozen_layers = n_frozen_layers
-        self.revision = revision
-        self.learning_rate = learning_rate
-        self.max_epochs = max_epochs
-        self.batch_size = batch_size
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.callbacks = callbacks
-        self.precision = precision
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
+    directional: bool = False
+    cv: int = 3
 
     def _orders(self, texts: list[str]) -> NDArray[np.object_]:
         """Return each pair as it is given or, unless `directional`, in both orders."""
@@ -95,11 +61,6 @@ class TransformerRegressor(RegressorMixin, _PairTransformer):
     model : str or path, default="cross-encoder/nli-deberta-v3-xsmall"
         The Hub name or folder of any encoder, such as BERT, RoBERTa or DeBERTa. Training starts
         from its classification head, if it has one. The default was trained on entailment only.
-    directional : bool, default=False
-        Tell the two texts apart, as for a reference and an answer. Otherwise both orders
-        are averaged, which makes the result symmetric and prediction half as fast.
-    cv : int, default=3
-        The number of folds in `fit_transform`.
     truncate : bool, default=False
         Drop the end of the longer text where a row passes the model's limit, which is 512
         tokens for the default model. Otherwise such a row is an error.
@@ -131,6 +92,11 @@ class TransformerRegressor(RegressorMixin, _PairTransformer):
         Seeds initialisation, dropout and shuffling. PyTorch's own generator is left alone.
     verbose : bool, default=True
         Show a progress bar on long work.
+    directional : bool, default=False
+        Tell the two texts apart, as for a reference and an answer. Otherwise both orders
+        are averaged, which makes the result symmetric and prediction half as fast.
+    cv : int, default=3
+        The number of folds in `fit_transform`.
 
     Attributes
     ----------
@@ -217,11 +183,6 @@ class TransformerClassifier(ClassifierMixin, _PairTransformer):
     model : str or path, default="cross-encoder/nli-deberta-v3-xsmall"
         The Hub name or folder of any encoder, such as BERT, RoBERTa or DeBERTa. Training starts
         from its classification head, if it has one. The default was trained on entailment only.
-    directional : bool, default=False
-        Tell the two texts apart, as for a reference and an answer. Otherwise both orders
-        are averaged, which makes the result symmetric and prediction half as fast.
-    cv : int, default=3
-        The number of folds in `fit_transform`.
     truncate : bool, default=False
         Drop the end of the longer text where a row passes the model's limit, which is 512
         tokens for the default model. Otherwise such a row is an error.
@@ -253,6 +214,11 @@ class TransformerClassifier(ClassifierMixin, _PairTransformer):
         Seeds initialisation, dropout and shuffling. PyTorch's own generator is left alone.
     verbose : bool, default=True
         Show a progress bar on long work.
+    directional : bool, default=False
+        Tell the two texts apart, as for a reference and an answer. Otherwise both orders
+        are averaged, which makes the result symmetric and prediction half as fast.
+    cv : int, default=3
+        The number of folds in `fit_transform`.
 
     Attributes
     ----------
