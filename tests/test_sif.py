@@ -9,6 +9,7 @@ from conftest import need, need_data, run_python
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import TEXTS, scored_pairs, toy_vectors
+from scipy.spatial import distance
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import get_scorer
@@ -269,3 +270,14 @@ def test_base_install_loads_no_extra():
     loaded, message = run_python(code).splitlines()
     assert loaded == ""
     assert "'neural' extra" in message
+
+
+@pytest.mark.parametrize("scale", [1e-25, 1, 1e25])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_pair_cosines_are_scipys_at_any_scale(rng, dtype, scale):
+    pairs = (scale * rng.normal(size=(20, 2, 300))).astype(dtype)
+    pairs[0, 1] = pairs[0, 0]
+    expected = [1 - distance.cosine(*pair) for pair in pairs.astype(np.float64)]
+    cosines = PairCosine().predict(pairs)
+    np.testing.assert_allclose(cosines, expected, atol=1e-6)
+    assert cosines[0] == 1

@@ -10,8 +10,7 @@ from sklearn.utils import Tags
 
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.estimator import name_array
-from sklearn_sts._core.groups import as_vector_groups, encode_flat, fit_encoder
-from sklearn_sts._core.jit import kernel
+from sklearn_sts._core.groups import as_vector_groups, check_finite_rows, encode_flat, fit_encoder
 from sklearn_sts._core.pair_estimator import PairEstimator
 from sklearn_sts._core.validation import check_numbers, check_pairs, check_sample_weight
 from sklearn_sts._encoders.pretrained import unfitted_encoder
@@ -19,37 +18,33 @@ from sklearn_sts.metrics import pearson
 
 # Enough to keep an encoder's threads busy, while a block's vectors take tens of megabytes.
 _TEXTS_PER_BLOCK = 32_768
+# Past these, a squared length in float32 loses digits or overflows.
+_LEAST_SQUARE, _MOST_SQUARE = 1e-30, 1e30
 
 
-@kernel
-def _dense_cosines(pairs: NDArray[Any]) -> NDArray[np.float64]:
-    cosines = np.empty(len(pairs))
-    for row in range(len(pairs)):
-        dot = first = second = 0.0
-        for j in range(pairs.shape[2]):
-            a, b = np.float64(pairs[row, 0, j]), np.float64(pairs[row, 1, j])
-            dot, first, second = dot + a * b, first + a * a, second + b * b
-        if not np.isfinite(first + second):
-            cosines[row] = np.nan
-        elif first * second == 0:
-            cosines[row] = 0
-        else:
-            cosines[row] = min(1.0, max(-1.0, dot / np.sqrt(first * second)))
-    return cosines
+def _cosines(dots: NDArray[Any], first_squares: Any, second_squares: Any) -> NDArray[np.float64]:
+    norms = np.sqrt(first_squares * second_squares)
+    cosines = np.clip(dots / np.where(norms, norms, 1), -1, 1)
+    return np.where(np.isfinite(norms), cosines, np.nan)
 
 
+@np.errstate(all="ignore")
 def pair_cosines(pairs: NDArray[Any]) -> NDArray[np.float64]:
     """Return the cosine of each pair of vectors in (n, 2, d); 0 against a zero vector."""
-    dtype = np.float32 if pairs.dtype == np.float32 else np.float64
-    return _dense_cosines(np.ascontiguousarray(pairs, dtype=dtype))
+    pairs = np.ascontiguousarray(pairs, np.float32 if pairs.dtype == np.float32 else np.float64)
+    squares = np.vecdot(pairs, pairs).astype(np.float64)
+    cosines = _cosines(np.vecdot(pairs[:, 0], pairs[:, 1]), *squares.T)
+    extreme = ((squares < _LEAST_SQUARE) | (squares > _MOST_SQUARE)).any(axis=1)
+    if pairs.dtype == np.float32 and extreme.any():
+        cosines[extreme] = pair_cosines(pairs[extreme].astype(np.float64))
+    return cosines
 
 
 def _interleaved_cosines(vectors: Any) -> NDArray[np.float64]:
     if not sparse.issparse(vectors):
         return pair_cosines(vectors.reshape(-1, 2, vectors.shape[1]))
-    first, second = vectors[0::2].astype(np.float64), vectors[1::2].astype(np.float64)
-    norms = np.sqrt((first * first).sum(axis=1) * (second * second).sum(axis=1))
-    return np.asarray(np.clip((first * second).sum(axis=1) / np.where(norms, norms, 1), -1, 1))
+    a, b = vectors[0::2].astype(np.float64), vectors[1::2].astype(np.float64)
+    return _cosines((a * b).sum(axis=1), (a * a).sum(axis=1), (b * b).sum(axis=1))
 
 
 class PairCosine(TransformerMixin, PairEstimator):
@@ -143,10 +138,7 @@ class PairCosine(TransformerMixin, PairEstimator):
             for rows in spans(0, len(cosines), _TEXTS_PER_BLOCK // 2):
                 vectors = encode_flat(self.encoder_, texts[2 * rows.start : 2 * rows.stop])
                 cosines[rows] = _interleaved_cosines(vectors)
-        if np.isnan(cosines).any():
-            raise ValueError(
-                f"The vectors of row {np.isnan(cosines).argmax()} hold NaN or infinity."
-            )
+        check_finite_rows(cosines)
         return cosines
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
