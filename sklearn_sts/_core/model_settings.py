@@ -32,3 +32,9 @@ def model_architecture(folder: Path) -> str:
     """Return the transformers class that the weights were saved from, or "" if none is named."""
     names = read_settings(folder / "config.json").get("architectures")
     return str(names[0]) if names else ""
+
+
+def model_prompts(folder: Path) -> dict[str, str]:
+    """Return the prompts by name. As in sentence-transformers, two are there even if empty."""
+    saved = model_settings(folder).get("prompts") or {}
+    return {"query": "", "document": ""} | {name: text or "" for name, text in saved.items()}

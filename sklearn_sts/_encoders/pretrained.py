@@ -16,7 +16,7 @@ from sklearn.base import clone
 
 from sklearn_sts._core.batching import distinct, spans
 from sklearn_sts._core.devices import usable_device
-from sklearn_sts._core.model_settings import model_settings
+from sklearn_sts._core.model_settings import model_prompts, model_settings
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.validation import check_choice, check_flat_texts
@@ -33,7 +33,6 @@ from sklearn_sts._hub.model_folder import (
     restore_model,
     torch_patterns,
 )
-from sklearn_sts._hub.prompts import model_prompts, named_prompt
 from sklearn_sts._hub.vector_cache import cached_vectors
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -172,9 +171,11 @@ class PretrainedEncoder(Encoder):
         check_choice(self.long_texts, "long_texts", ["average", "truncate", "error"])
         model = full_name(self.model, "sentence-transformers", self.revision)
         folder = model_folder(model, SETTINGS, self.revision)
-        self.prompt_ = (
-            named_prompt(folder, self.prompt_name) if self.prompt is None else self.prompt
-        )
+        settings, prompts = model_settings(folder), model_prompts(folder)
+        name = self.prompt_name or settings.get("default_prompt_name")
+        if self.prompt is None and name is not None:
+            check_choice(name, "prompt_name", prompts)
+        self.prompt_ = prompts.get(name or "", "") if self.prompt is None else self.prompt
 
         record = functools.partial(record_model, revision=self.revision, embed=self.embed_model)
         if backends.suits_onnx(folder) and (onnx := self._find_onnx(model)):
@@ -194,7 +195,7 @@ class PretrainedEncoder(Encoder):
         # A Router may have routes for queries and documents only.
         task = None if self._backend.has_route(None) else "document"
         probe = self._backend.encode(["a"], self.prompt_, task, _no_progress)
-        self.n_features_out_ = probe[:, : model_settings(folder).get("truncate_dim")].shape[1]
+        self.n_features_out_ = probe[:, : settings.get("truncate_dim")].shape[1]
 
     def _find_onnx(self, model: StrPath) -> tuple[StrPath, str] | None:
         """Return a repository or folder with an ONNX file of the model, and the file's name."""
@@ -228,15 +229,16 @@ class PretrainedEncoder(Encoder):
         if self.backend_ == "onnx":
             weights = self._folders[1] / self.onnx_file_
             return backends.onnx_backend(folder, weights, self.precision, version)
-        return backends.torch_backend(folder, usable_device(self.device), self.precision, version)
+        device = usable_device(self.device)
+        return backends.TorchBackend(folder, device, self.precision, version)
 
     @functools.cached_property
     def _prompts(self) -> dict[Task, str]:
-        """The prompt for each task."""
-        if self.prompt is not None or self.prompt_name is not None:
-            return dict.fromkeys([None, "query", "document"], self.prompt_)
-        prompts = model_prompts(self._folders[0])
-        return {None: self.prompt_, "query": prompts["query"], "document": prompts["document"]}
+        is_given = self.prompt is not None or self.prompt_name is not None
+        own = {} if is_given else model_prompts(self._folders[0])
+        return {None: self.prompt_} | {
+            task: own.get(task, self.prompt_) for task in ("query", "document")
+        }
 
     def _encode_as(self, task: Task, texts: list[str]) -> Floats:
         unique, inverse = distinct(texts)

@@ -38,12 +38,6 @@ _SYMMETRIC_MODELS = ("cross-encoder/stsb-", "cross-encoder/quora-")
 _ROWS_TO_NAME = 10
 
 
-# The fits of a search share one model. `fingerprint` keeps a replaced one from being served.
-@functools.lru_cache(maxsize=2)
-def _load(folder: Path, device: str, precision: str, fingerprint: str) -> Any:
-    return load_torch_model("CrossEncoder", folder, device, precision)
-
-
 def _has_scoring_head(folder: Path) -> bool:
     """Tell whether the files hold a head; sentence-transformers would make up a random one."""
     architecture = model_architecture(folder)
@@ -134,10 +128,7 @@ class CrossEncoderScore(TransformerMixin, PairEstimator):
         """
         self._pairs_to_fit(X)
         check_choice(self.precision, "precision", ["float32", "bfloat16"])
-        if self.directional not in (True, False, "auto"):
-            raise ValueError(
-                f"directional must be True, False or 'auto', got {self.directional!r}."
-            )
+        check_choice(self.directional, "directional", [True, False, "auto"])
         require("sentence_transformers")
         model = full_name(self.model, "cross-encoder", self.revision)
         if not _has_scoring_head(model_folder(model, SETTINGS, self.revision)):
@@ -151,7 +142,10 @@ class CrossEncoderScore(TransformerMixin, PairEstimator):
             self.directional_ = not self.files_["name"].startswith(_SYMMETRIC_MODELS)
         else:
             self.directional_ = bool(self.directional)
-        self.labels_ = self._model_labels()
+        names, columns = self._model.config.id2label, range(self._model.num_labels)
+        # The transformer's labels do not describe a separate head that follows it.
+        are_own = len(names) == len(columns)
+        self.labels_ = [str(names[at]) if are_own else f"LABEL_{at}" for at in columns]
         return self
 
     def _order_matters(self) -> bool:
@@ -165,14 +159,9 @@ class CrossEncoderScore(TransformerMixin, PairEstimator):
     @functools.cached_property
     def _model(self) -> Any:
         folder, device = restore_model(self.files_), usable_device(self.device)
-        return _load(folder, device, self.precision, fingerprint(self.files_))
-
-    def _model_labels(self) -> list[str]:
-        names, n_labels = self._model.config.id2label, self._model.num_labels
-        # The transformer's labels do not describe a separate head that follows it.
-        if len(names) != n_labels:
-            return [f"LABEL_{column}" for column in range(n_labels)]
-        return [str(name) for _, name in sorted(names.items())]
+        return load_torch_model(
+            "CrossEncoder", folder, device, self.precision, fingerprint(self.files_)
+        )
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """Score each pair.
@@ -197,6 +186,7 @@ class CrossEncoderScore(TransformerMixin, PairEstimator):
                 f"{self._model.num_labels}. Fit it again."
             )
         scores = np.empty((len(pairs), len(self.labels_)))
+        steps = [1] if self.directional_ else [1, -1]
         with progress_bar("Scoring", total=len(pairs), unit="pair", show=self.verbose) as bar:
             for span in spans(0, len(pairs), _PAIRS_PER_BLOCK):
                 lengths = self._count_tokens(pairs[span], first_row=span.start)
@@ -205,7 +195,8 @@ class CrossEncoderScore(TransformerMixin, PairEstimator):
                     lengths[[end in a + b for a, b in pairs[span]]] = CPU_TOKENS_PER_BATCH
                 for batch in similar_length_batches(lengths, CPU_TOKENS_PER_BATCH):
                     rows = span.start + batch
-                    scores[rows] = self._score([pairs[row] for row in rows])
+                    by_order = [self._score([pairs[row][::step] for row in rows]) for step in steps]
+                    scores[rows] = np.mean(by_order, axis=0)
                     bar.update(len(rows))
         return scores
 
@@ -215,20 +206,12 @@ class CrossEncoderScore(TransformerMixin, PairEstimator):
         lengths = np.array([len(ids) for ids in tokenizer(pairs, verbose=False)["input_ids"]])
         limit = getattr(self._model, "max_seq_length", None) or tokenizer.model_max_length
         cut_rows = [first_row + row for row, n in enumerate(lengths.tolist()) if n > limit]
-        if not cut_rows:
-            return lengths
-        warnings.warn(
-            f"Rows {cut_rows[:_ROWS_TO_NAME]} were cut to the model's {limit} tokens.", stacklevel=4
-        )
-        return np.minimum(lengths, limit)
+        if cut_rows:
+            message = f"Rows {cut_rows[:_ROWS_TO_NAME]} were cut to the model's {limit} tokens."
+            warnings.warn(message, stacklevel=4)
+        return np.minimum(lengths, min(limit, lengths.max()))
 
-    def _score(self, pairs: list[tuple[str, str]]) -> NDArray[np.float64]:
-        scores = self._score_as_given(pairs)
-        if self.directional_:
-            return scores
-        return (scores + self._score_as_given([(second, first) for first, second in pairs])) / 2
-
-    def _score_as_given(self, pairs: list[tuple[str, str]]) -> NDArray[np.float64]:
+    def _score(self, pairs: list[tuple[str, ...]]) -> NDArray[np.float64]:
         logits = self._model.predict(
             pairs,
             batch_size=len(pairs),

@@ -1,5 +1,6 @@
 """Two ways to run a sentence-transformers model: ONNX Runtime and PyTorch."""
 
+import copy
 import functools
 import os
 from collections.abc import Callable
@@ -135,7 +136,8 @@ class OnnxBackend:
             (limit for limit in stated_limits if limit and 0 < limit < _NO_REAL_LIMIT),
             default=_BERT_MAX_TOKENS,
         )
-        self._limit = TokenLimit(int(max_tokens), tokenizer)
+        self._limit, self._cutting = TokenLimit(int(max_tokens), tokenizer), copy.copy(tokenizer)
+        self._cutting.enable_truncation(int(max_tokens))
 
     def has_route(self, task: Task) -> bool:
         """Tell whether the model takes texts of this task."""
@@ -147,7 +149,8 @@ class OnnxBackend:
 
     def encode(self, texts: list[str], prompt: str, task: Task, progress: Progress) -> Floats:
         """Return one vector for each text, which is cut at the limit."""
-        ids = self._token_ids([prompt + text for text in texts])
+        encodings = self._cutting.encode_batch_fast([prompt + text for text in texts])
+        ids = [encoding.ids for encoding in encodings]
         batches = equal_length_batches([len(row) for row in ids], self._tokens_per_batch)
 
         def encode_batch(rows: NDArray[np.intp]) -> Floats:
@@ -156,17 +159,6 @@ class OnnxBackend:
             return vectors
 
         return _in_row_order(map_chunks(encode_batch, batches), batches)
-
-    def _token_ids(self, texts: list[str]) -> list[list[int]]:
-        max_tokens, tokenizer = self._limit
-        ids = [encoding.ids for encoding in tokenizer.encode_batch_fast(texts)]
-        for row, text in enumerate(texts):
-            if len(ids[row]) > max_tokens:
-                # Cut the text's own tokens, then add those that open and close it.
-                encoding = tokenizer.encode(text, add_special_tokens=False)
-                encoding.truncate(max_tokens - tokenizer.num_special_tokens_to_add(False))
-                ids[row] = tokenizer.post_process(encoding).ids
-        return ids
 
     def _run(self, ids: NDArray[np.int64]) -> Floats:
         inputs = {
@@ -182,7 +174,11 @@ class OnnxBackend:
         return vectors
 
 
-def load_torch_model(class_name: str, folder: Path, device: str, precision: str) -> Any:
+# The fits of a search share one model. `fingerprint` keeps a replaced one from being served.
+@functools.lru_cache(maxsize=3)
+def load_torch_model(
+    class_name: str, folder: Path, device: str, precision: str, fingerprint: str
+) -> Any:
     """Open a folder with a class of sentence-transformers, leaving PyTorch's seed as it was."""
     library, torch = require("sentence_transformers"), require("torch")
     with torch.random.fork_rng(devices=[], device_type="cpu"):
@@ -196,10 +192,12 @@ def load_torch_model(class_name: str, folder: Path, device: str, precision: str)
 class TorchBackend:
     """Runs any model through sentence-transformers itself."""
 
-    def __init__(self, folder: Path, device: str, precision: str) -> None:
-        self._model = load_torch_model("SentenceTransformer", folder, device, precision)
+    def __init__(self, folder: Path, device: str, precision: str, fingerprint: str) -> None:
+        self._model = load_torch_model(
+            "SentenceTransformer", folder, device, precision, fingerprint
+        )
         self._tokens_per_batch = CPU_TOKENS_PER_BATCH if device == "cpu" else _GPU_TOKENS_PER_BATCH
-        self._limits: dict[Task, TokenLimit | None] = {}
+        self.token_limit = functools.cache(self._token_limit)
 
     def _input_module(self, task: Task) -> Any:
         """Return the module that tokenises texts of a task, or None if a Router has none."""
@@ -218,13 +216,8 @@ class TorchBackend:
         """Tell whether the model takes texts of this task."""
         return self._input_module(task) is not None
 
-    def token_limit(self, task: Task) -> TokenLimit | None:
+    def _token_limit(self, task: Task) -> TokenLimit | None:
         """Return the limit on a text's length, or None if the model reads any text whole."""
-        if task not in self._limits:
-            self._limits[task] = self._find_limit(task)
-        return self._limits[task]
-
-    def _find_limit(self, task: Task) -> TokenLimit | None:
         from tokenizers import Tokenizer
 
         module = self._input_module(task)
@@ -266,14 +259,7 @@ class TorchBackend:
 Backend: TypeAlias = OnnxBackend | TorchBackend
 
 
-# The fits of a search share one model. `fingerprint` keeps a replaced one from being served.
 @functools.lru_cache(maxsize=2)
 def onnx_backend(folder: Path, weights: Path, precision: str, fingerprint: str) -> OnnxBackend:
-    """Open an ONNX file, with the settings and tokenizer in `folder`."""
+    """Open an ONNX file, with the settings and tokenizer in `folder`, once for each model."""
     return OnnxBackend(folder, weights, precision)
-
-
-@functools.lru_cache(maxsize=2)
-def torch_backend(folder: Path, device: str, precision: str, fingerprint: str) -> TorchBackend:
-    """Open a model with sentence-transformers."""
-    return TorchBackend(folder, device, precision)
