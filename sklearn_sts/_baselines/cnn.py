@@ -16,7 +16,7 @@ from sklearn_sts._core.pair_estimator import PairEstimator
 from sklearn_sts._core.validation import check_choice, check_flat_texts, check_numbers
 from sklearn_sts._features.union import fit_parts, in_v1_order, split_union, transform_parts
 from sklearn_sts._neural.base import NeuralEstimator
-from sklearn_sts._neural.batches import Batch, Examples, Inputs, Rows
+from sklearn_sts._neural.batches import Inputs, Rows
 from sklearn_sts._predictors.out_of_fold import OutOfFoldMixin
 from sklearn_sts._vectors.word_vectors import WordVectors
 
@@ -186,14 +186,8 @@ class CNNRegressor(RegressorMixin, OutOfFoldMixin, NeuralEstimator, PairEstimato
             "dropout": self.dropout,
         }
         targets = ((scores - self.score_scaling_[0]) / self.score_scaling_[1]).astype(np.float32)
-        inputs = self._inputs(texts, columns)
-
-        def batch_of(rows: Rows, rng: np.random.Generator | None) -> Batch:
-            return inputs.of(rows), targets[rows]
-
         nn = require("torch").nn
-        examples = Examples(np.arange(len(scores)), batch_of, inputs.lengths)
-        train, valid = self._hold_out(examples, rng)
+        train, valid = self._hold_out(self._inputs(texts, columns).with_targets(targets), rng)
         self._train(train, valid, nn.HuberLoss if self.loss == "huber" else nn.MSELoss, rng)
         return self
 

@@ -16,7 +16,6 @@ from sklearn_sts._baselines.sequences import Sequences
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import Texts, check_choice, check_classes, check_labels
-from sklearn_sts._neural.batches import Batch, Examples, Rows
 from sklearn_sts._vectors.word_vectors import WordVectors
 
 _BOUNDARIES = {1: ("<s>", "</s>"), 2: ("<p>", "</p>")}
@@ -162,12 +161,7 @@ class InferSentEncoder(RecurrentEncoder):
             "n_classes": len(classes),
         }
         inputs = sequences.inputs(np.arange(len(texts.flat)).reshape(-1, 2))
-
-        def batch_of(rows: Rows, rng: np.random.Generator | None) -> Batch:
-            return inputs.of(rows), labels[rows]
-
-        examples = Examples(np.arange(texts.n_rows), batch_of, inputs.lengths)
-        train, valid = self._hold_out(examples, rng)
+        train, valid = self._hold_out(inputs.with_targets(labels), rng)
         self._train(train, valid, require("torch").nn.CrossEntropyLoss, rng, classifies=True)
         self.weights_ = {key: self.weights_[key] for key in _KEYS}
         self.layout_["n_classes"] = 0

@@ -30,19 +30,11 @@ class Input(NamedTuple):
 
     @contextlib.contextmanager
     def open(
-        self, n_columns: int = 1, target: Column | None = None, likely_names: Sequence[str] = ()
+        self, n_columns: int = 1, target: Column | None = None, **more: Any
     ) -> Iterator[Table]:
         """Yield the table, and afterwards say which of its rows were passed over."""
-        with open_table(
-            self.path,
-            [*self.columns, *([] if target is None else [target])],
-            n_columns=n_columns,
-            header=self.header,
-            format=self.format,
-            encoding=self.encoding,
-            sheet=self.sheet,
-            likely_names=likely_names,
-        ) as table:
+        wanted = self if target is None else self._replace(columns=[*self.columns, target])
+        with open_table(**wanted._asdict(), n_columns=n_columns, **more) as table:
             yield table
         if table.n_title_rows:
             report(f"{table.name}: passed over {table.n_title_rows:,} row(s) above the header.")

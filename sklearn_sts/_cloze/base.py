@@ -74,16 +74,15 @@ class ClozeClassifier(ClassifierMixin, Estimator, ABC):
         ndarray of shape (n, m)
             Higher is better. A score does not depend on the row's other endings.
         """
-        check_is_fitted(self)
-        return self._score_rows(self._check_rows(X, min_width=CONTEXT + 1))
+        return self._choice_scores(X, min_endings=1)
 
     def rank_endings(self, X: Any) -> NDArray[np.intp]:
         """Return the places of each row's endings, best first, of shape (n, m)."""
         return np.argsort(-self.score_endings(X), axis=1, kind="stable")
 
-    def _choice_scores(self, X: Any) -> NDArray[np.float64]:
+    def _choice_scores(self, X: Any, min_endings: int = 2) -> NDArray[np.float64]:
         check_is_fitted(self)
-        return self._score_rows(self._check_rows(X, min_width=CONTEXT + 2))
+        return self._score_rows(self._check_rows(X, min_width=CONTEXT + min_endings))
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
         """Return the second ending's lead over the first or, with more endings, all scores."""

@@ -24,6 +24,10 @@ class Inputs(NamedTuple):
     lengths: NDArray[np.int64]
     of: Callable[[Rows], dict[str, NDArray[Any]]]
 
+    def with_targets(self, targets: NDArray[Any]) -> "Examples":
+        every = np.arange(len(targets))
+        return Examples(every, lambda rows, _: (self.of(rows), targets[rows]), self.lengths)
+
 
 class Examples(NamedTuple):
     """Rows to learn from or to validate on.

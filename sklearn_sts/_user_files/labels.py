@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_sts._user_files.reader import Table, naming
-from sklearn_sts._user_files.rows import Row, as_text, is_number
+from sklearn_sts._user_files.rows import Row, as_text, is_missing, is_number
 
 _MAY_BE_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
 
@@ -54,9 +54,7 @@ def read_labels(table: Table, rows: Sequence[Row], place: int) -> NDArray[Any]:
 
 def is_unlabelled(labels: NDArray[Any]) -> NDArray[np.bool_]:
     """Find the blanks in what `read_labels` returned."""
-    if labels.dtype.kind == "f":
-        return np.asarray(np.isnan(labels))
-    return np.array([label is None for label in labels], dtype=bool)
+    return np.array([is_missing(label) for label in labels.tolist()], dtype=bool)
 
 
 def lacks_text(pairs: NDArray[Any]) -> NDArray[np.bool_]:

@@ -16,13 +16,7 @@ from sklearn_sts._user_files import headers
 from sklearn_sts._user_files.columns import guess_target_columns, guess_text_columns, plain_name
 from sklearn_sts._user_files.delimited import usual_width
 from sklearn_sts._user_files.rows import Column, Row, as_text, is_blank, is_missing, take_rows
-from sklearn_sts._user_files.sources import (
-    FORMATS,
-    STANDARD_STREAM,
-    Source,
-    open_source,
-    take_sample,
-)
+from sklearn_sts._user_files.sources import STANDARD_STREAM, Source, open_source, take_sample
 
 # Enough to keep every thread busy, in some tens of megabytes.
 _ROWS_PER_BLOCK = 20_000
@@ -227,29 +221,20 @@ def open_table(
     *,
     n_columns: int = 1,
     header: bool | None = None,
-    format: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
     likely_names: Sequence[str] = (),
+    **options: str | None,
 ) -> Iterator[Table]:
     """Open a table that should have `columns`, and at least `n_columns` in all.
 
     A first row that holds `likely_names`, such as those of another file's columns, is a header.
+    The `options` are those of `open_source`.
     """
-    if format not in (None, *FORMATS.values()):
-        raise ValueError(f"format must be one of {sorted(set(FORMATS.values()))}, got {format!r}.")
     name = "standard input" if path == STANDARD_STREAM else str(path)
     names = [column for column in columns if isinstance(column, str)]
     positions = [column for column in columns if not isinstance(column, str)]
+    n_columns = max(n_columns, max(positions, default=0) + 1)
     with contextlib.ExitStack() as stack:
         with naming(name):
-            opened = open_source(
-                path,
-                format=format,
-                encoding=encoding,
-                sheet=sheet,
-                names=names,
-                n_columns=max(n_columns, max(positions, default=0) + 1),
-            )
-            table = Table(name, stack.enter_context(opened), header, columns, likely_names)
+            source = stack.enter_context(open_source(path, names, n_columns, **options))
+            table = Table(name, source, header, columns, likely_names)
         yield table

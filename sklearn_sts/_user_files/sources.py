@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.paths import StrPath
+from sklearn_sts._core.validation import check_choice
 from sklearn_sts._user_files import delimited, json_records, parquet
 from sklearn_sts._user_files.rows import Row, take_rows
 from sklearn_sts._user_files.workbooks import Sheet
@@ -127,14 +128,14 @@ def _open_bytes(path: StrPath) -> Iterator[Any]:
 @contextlib.contextmanager
 def open_source(
     path: StrPath,
-    *,
-    format: str | None,
-    encoding: str | None,
-    sheet: str | None,
     names: Sequence[str],
     n_columns: int,
+    format: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> Iterator[Source]:
     """Open a file, or standard input for "-", that should hold `names` and `n_columns` columns."""
+    check_choice(format, "format", [None, *sorted(set(FORMATS.values()))])
     # Spreadsheets save tables as .txt too, so that ending leaves the question open.
     if format is None and format_of(path) != "lines":
         format = format_of(path)

@@ -1,11 +1,11 @@
 """Loaders for the public benchmarks."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.utils import Bunch
 
 from sklearn_sts._core.paths import StrPath
@@ -34,23 +34,17 @@ def _lines(path: Path) -> list[str]:
     return path.read_text(encoding="utf-8-sig").removesuffix("\n").split("\n")
 
 
-def _rows(path: Path) -> list[list[str]]:
+def _cells(path: Path) -> NDArray[np.object_]:
+    """Return a file's cells, without the notes that end some lines."""
     # These files have unbalanced quotes and no quoting, which a CSV reader would misread.
-    return [line.split("\t") for line in _lines(path)]
+    rows = (line.split("\t") for line in _lines(path))
+    return np.array(list(zip(*rows, strict=False)), dtype=object).T
 
 
-def _as_dataset(
-    pairs: Sequence[Sequence[str]], target: Any, terms: str, return_X_y: bool, **more: Any
-) -> Any:
-    data, target = np.array(pairs, dtype=object), np.asarray(target)
-    if return_X_y:
-        return data, target
-    return Bunch(
-        data=data,
-        target=target,
-        DESCR=terms,
-        **{key: np.array(value) for key, value in more.items()},
-    )
+def _as_dataset(pairs: Any, target: Any, terms: str, return_X_y: bool, **more: Any) -> Any:
+    data, target = np.array(pairs, dtype=object, order="C"), np.asarray(target)
+    labels = {name: np.array(column, dtype=str) for name, column in more.items()}
+    return (data, target) if return_X_y else Bunch(data=data, target=target, DESCR=terms, **labels)
 
 
 def _sts_files(year: int) -> dict[str, str]:
@@ -136,21 +130,21 @@ def fetch_sts(
     paths = fetch_files(inputs + golds, _STS_TERMS, data_home, download_if_missing)
     input_paths, gold_paths = paths[: len(inputs)], paths[len(inputs) :]
     scored = [
-        (row[:2], float(gold), name)
+        (pair, float(gold), name)
         for name, input_path, gold_path in zip(subsets, input_paths, gold_paths, strict=True)
         # Unscored pairs have a blank gold line or, at the end of a file, none.
-        for row, gold in zip(_rows(input_path), _lines(gold_path), strict=False)
+        for pair, gold in zip(_cells(input_path)[:, :2], _lines(gold_path), strict=False)
         if gold.strip()
     ]
     pairs, target, names = zip(*scored, strict=True)
     return _as_dataset(pairs, target, _STS_TERMS, return_X_y, subset=names)
 
 
-def _split_file(
+def _split(
     files: dict[str, str], split: str, terms: str, home: StrPath | None, download: bool
-) -> Path:
+) -> NDArray[np.object_]:
     check_choice(split, "split", files)
-    return fetch_files([files[split]], terms, home, download)[0]
+    return _cells(*fetch_files([files[split]], terms, home, download))
 
 
 def fetch_stsbenchmark(
@@ -188,17 +182,9 @@ def fetch_stsbenchmark(
     (1379, 2)
     """
     files = {name: f"stsbenchmark/sts-{name}.csv" for name in ("train", "dev", "test")}
-    rows = _rows(_split_file(files, split, _STSB_TERMS, data_home, download_if_missing))
-    # Some lines end in notes on their source.
-    genres, subsets, _, _, scores, firsts, seconds, *_ = zip(*rows, strict=False)
-    return _as_dataset(
-        list(zip(firsts, seconds, strict=True)),
-        list(map(float, scores)),
-        _STSB_TERMS,
-        return_X_y,
-        genre=genres,
-        subset=subsets,
-    )
+    cells = _split(files, split, _STSB_TERMS, data_home, download_if_missing)
+    more = {"genre": cells[:, 0], "subset": cells[:, 1]}
+    return _as_dataset(cells[:, 5:7], cells[:, 4].astype(float), _STSB_TERMS, return_X_y, **more)
 
 
 def fetch_sick(
@@ -236,17 +222,11 @@ def fetch_sick(
     >>> fetch_sick("dev").data.shape
     (500, 2)
     """
-    files = {
-        "train": "sick/SICK_train.txt",
-        "dev": "sick/SICK_trial.txt",
-        "test": "sick/SICK_test_annotated.txt",
-    }
-    rows = _rows(_split_file(files, split, _SICK_TERMS, data_home, download_if_missing))[1:]
-    _, firsts, seconds, scores, labels = zip(*rows, strict=True)
-    pairs, target = list(zip(firsts, seconds, strict=True)), list(map(float, scores))
-    return _as_dataset(
-        pairs, target, _SICK_TERMS, return_X_y, entailment=list(map(str.lower, labels))
-    )
+    names = {"train": "train", "dev": "trial", "test": "test_annotated"}
+    files = {key: f"sick/SICK_{name}.txt" for key, name in names.items()}
+    cells = _split(files, split, _SICK_TERMS, data_home, download_if_missing)[1:]
+    scores, labels = cells[:, 3].astype(float), list(map(str.lower, cells[:, 4]))
+    return _as_dataset(cells[:, 1:3], scores, _SICK_TERMS, return_X_y, entailment=labels)
 
 
 def fetch_mrpc(
@@ -284,11 +264,8 @@ def fetch_mrpc(
     (1725, 2)
     """
     files = {name: f"mrpc/msr_paraphrase_{name}.txt" for name in ("train", "test")}
-    rows = _rows(_split_file(files, split, _MRPC_TERMS, data_home, download_if_missing))[1:]
-    labels, _, _, firsts, seconds = zip(*rows, strict=True)
-    return _as_dataset(
-        list(zip(firsts, seconds, strict=True)), list(map(int, labels)), _MRPC_TERMS, return_X_y
-    )
+    cells = _split(files, split, _MRPC_TERMS, data_home, download_if_missing)[1:]
+    return _as_dataset(cells[:, 3:5], cells[:, 0].astype(int), _MRPC_TERMS, return_X_y)
 
 
 def fetch_snli(
@@ -326,7 +303,7 @@ def fetch_snli(
     (9842, 2)
     """
     check_choice(split, "split", ["dev", "test"])
-    names = [f"snli/{part}.{split}" for part in ("s1", "s2", "labels")]
+    names = [f"snli/{name}.{split}" for name in ("s1", "s2", "labels")]
     paths = fetch_files(names, _SNLI_TERMS, data_home, download_if_missing)
     first, second, labels = ([line.strip() for line in _lines(path)] for path in paths)
     return _as_dataset(list(zip(first, second, strict=True)), labels, _SNLI_TERMS, return_X_y)
@@ -369,13 +346,10 @@ def fetch_semeval2017(
     >>> fetch_semeval2017("test").data.shape
     (250, 2)
     """
-    parts = {"train": "train", "dev": "val", "test": "test"}
-    files = {name: f"semeval2017-split/en-{part}.txt" for name, part in parts.items()}
-    rows = _rows(_split_file(files, split, _STS_TERMS, data_home, download_if_missing))
-    firsts, seconds, scores = zip(*rows, strict=True)
-    return _as_dataset(
-        list(zip(firsts, seconds, strict=True)), list(map(float, scores)), _STS_TERMS, return_X_y
-    )
+    names = {"train": "train", "dev": "val", "test": "test"}
+    files = {key: f"semeval2017-split/en-{name}.txt" for key, name in names.items()}
+    cells = _split(files, split, _STS_TERMS, data_home, download_if_missing)
+    return _as_dataset(cells[:, :2], cells[:, 2].astype(float), _STS_TERMS, return_X_y)
 
 
 def fetch_word_counts(
