@@ -22,8 +22,8 @@ from hypothesis import strategies as st
 from sklearn_sts._core import progress
 from sklearn_sts._core.paths import atomic_path
 from sklearn_sts._user_files.formulas import could_run
-from sklearn_sts._user_files.reader import open_table
-from sklearn_sts._user_files.writer import TableWriter, cells_to_add
+from sklearn_sts._user_files.reader import open_frame
+from sklearn_sts._user_files.writer import FrameWriter, cells_to_add
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
@@ -31,9 +31,9 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals 
 def copy(source, target, added=None):
     """Write a table back with a column of sevens, or with none, and return the notes."""
     added = {"n": "int64"} if added is None else added
-    with open_table(source) as table:
+    with open_frame(source) as table:
         rows = [(row, [7] * len(added)) for row in table.rows()]
-        return " ".join(TableWriter(table, added, raw=False).write(str(target), [rows]))
+        return " ".join(FrameWriter(table, added, raw=False).write(str(target), [rows]))
 
 
 def saved(path, content):
@@ -91,7 +91,7 @@ def test_json_records_keep_their_keys_and_digits(tmp_path):
     ],
 )
 def test_tables_of_one_text(tmp_path, name, content, header, cells):
-    with open_table(saved(tmp_path / name, content)) as table:
+    with open_frame(saved(tmp_path / name, content)) as table:
         assert (table.header, table.rows()[0].cells) == (header, cells)
 
 
@@ -110,7 +110,7 @@ def test_tables_of_one_text(tmp_path, name, content, header, cells):
     ],
 )
 def test_everyday_headers_are_found(tmp_path, content):
-    with open_table(saved(tmp_path / "f.csv", content)) as table:
+    with open_frame(saved(tmp_path / "f.csv", content)) as table:
         assert ",".join(table.header) == content.splitlines()[0]
 
 
@@ -225,15 +225,15 @@ def test_arrow_columns_pass_through_as_own_and_as_added_cells(tmp_path, chosen):
     files.write_table(arrow_table(), source, row_group_size=2000)
     whole = files.read_table(source)
     expected = need("pyarrow").concat_tables(whole[at : at + 1] for at in range(2500)[chosen])
-    with open_table(source) as table:
+    with open_frame(source) as table:
         rows = table.rows()[chosen]
-    TableWriter(table, {}, raw=False).write(target, [[], [(row, ()) for row in rows]])
+    FrameWriter(table, {}, raw=False).write(target, [[], [(row, ()) for row in rows]])
     assert_same_columns(files.read_table(target), expected)
     added = dict(zip(expected.schema.names, expected.schema.types, strict=True))
     cells = [[None] * len(added), *cells_to_add(table, rows, target)]
-    with open_table(saved(tmp_path / "left.csv", "id\n7\n")) as left:
+    with open_frame(saved(tmp_path / "left.csv", "id\n7\n")) as left:
         [row] = left.rows()
-    TableWriter(left, added, raw=False).write(target, [[(row, each) for each in cells]])
+    FrameWriter(left, added, raw=False).write(target, [[(row, each) for each in cells]])
     found = files.read_table(target).drop_columns("id")
     assert set(found[:1].to_pylist()[0].values()) == {None}
     assert_same_columns(found[1:].cast(expected.schema), expected)
@@ -254,7 +254,7 @@ def test_half_an_emoji_is_written_as_an_escape(tmp_path, ending):
     need("python_calamine", "xlsxwriter", "pyarrow")
     source = saved(tmp_path / "f.jsonl", '{"text": "a"}\n{"text": "cut \\ud83d"}\n')
     assert copy(source, tmp_path / f"out.{ending}").endswith("the first is in line 2.")
-    with open_table(tmp_path / f"out.{ending}") as table:
+    with open_frame(tmp_path / f"out.{ending}") as table:
         assert table.rows()[1].cells[0] == r"cut \ud83d"
 
 
@@ -264,15 +264,15 @@ def test_full_disk_is_one_error_that_names_the_file(tmp_path):
     saved(tmp_path / "f.csv", "text\n" + "".join(f"{row**9:x}\n" for row in range(10, 3000)))
     code = """
         import resource, sys
-        from sklearn_sts._user_files.reader import open_table
-        from sklearn_sts._user_files.writer import TableWriter
+        from sklearn_sts._user_files.reader import open_frame
+        from sklearn_sts._user_files.writer import FrameWriter
         sys.dont_write_bytecode, sys.stderr = True, sys.stdout
         resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
         for name in ("out.csv", "out.xlsx", "out.parquet"):
-            with open_table("f.csv", header=True) as table:
+            with open_frame("f.csv", header=True) as table:
                 try:
                     rows = [(row, ()) for row in table.rows()]
-                    TableWriter(table, {}, raw=False).write(name, [rows])
+                    FrameWriter(table, {}, raw=False).write(name, [rows])
                 except OSError as error:
                     print(error.errno, error.filename)
     """

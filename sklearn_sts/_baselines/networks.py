@@ -105,28 +105,28 @@ class SkipThoughts(nn.Module):
     """GRU encoders of `hidden_size` outputs each, and decoders for the neighbouring sentences."""
 
     def __init__(
-        self, n_inputs: int, hidden_size: int, parts: list[str], n_output_words: int
+        self, n_inputs: int, hidden_size: int, kinds: list[str], n_output_words: int
     ) -> None:
         super().__init__()
         self.encoders = nn.ModuleDict(
             {
-                part: nn.GRU(
+                kind: nn.GRU(
                     n_inputs,
-                    hidden_size // 2 if part == "bi" else hidden_size,
-                    bidirectional=part == "bi",
+                    hidden_size // 2 if kind == "bi" else hidden_size,
+                    bidirectional=kind == "bi",
                     batch_first=True,
                 )
-                for part in parts
+                for kind in kinds
             }
         )
         if n_output_words:
             # One start state per direction tells the shared decoder which neighbour to write.
-            self.start = nn.Linear(len(parts) * hidden_size, 2 * hidden_size)
+            self.start = nn.Linear(len(kinds) * hidden_size, 2 * hidden_size)
             self.decoder = nn.GRU(n_inputs, hidden_size, batch_first=True)
             # Words are scored through their own vectors, so that rare ones learn from their like.
             self.register_buffer("output_words", torch.zeros(n_output_words, n_inputs))
             self.output = nn.Linear(hidden_size, n_inputs, bias=False)
-            self.topic = nn.Linear(len(parts) * hidden_size, n_inputs, bias=False)
+            self.topic = nn.Linear(len(kinds) * hidden_size, n_inputs, bias=False)
             self.word_bias = nn.Parameter(torch.zeros(n_output_words))
             for encoder in self.encoders.values():
                 _start_with_long_memory(encoder)

@@ -32,24 +32,24 @@ def _gru_parameters(saved: Any, prefix: str) -> dict[str, NDArray[Any]]:
 
 
 def read_weights(
-    folder: StrPath, parts: list[str]
+    folder: StrPath, kinds: list[str]
 ) -> tuple[dict[str, NDArray[np.float32]], dict[str, int]]:
     """Return the encoders' parameters in the layout of `torch.nn.GRU`, and their sizes."""
     weights = {}
-    for part in parts:
-        path = Path(folder).expanduser() / f"{part}_skip.npz"
-        for prefix, suffix in _DIRECTIONS[part].items():
+    for kind in kinds:
+        path = Path(folder).expanduser() / f"{kind}_skip.npz"
+        for prefix, suffix in _DIRECTIONS[kind].items():
             try:
                 with np.load(path) as saved:
                     parameters = _gru_parameters(saved, prefix)
             except KeyError as error:
                 raise ValueError(f"{path} does not hold skip-thought weights: {error}") from None
             for name, value in parameters.items():
-                key = f"encoders.{part}.{name}_l0{suffix}"
+                key = f"encoders.{kind}.{name}_l0{suffix}"
                 weights[key] = np.ascontiguousarray(value, np.float32)
     return weights, {
         "n_inputs": parameters["weight_ih"].shape[1],
-        "hidden_size": parameters["weight_hh"].shape[1] * len(_DIRECTIONS[parts[-1]]),
+        "hidden_size": parameters["weight_hh"].shape[1] * len(_DIRECTIONS[kinds[-1]]),
     }
 
 
@@ -73,12 +73,12 @@ def _read_table(path: Path, allow_pickle: bool) -> VectorArrays:
 
 
 def read_tables(
-    folder: StrPath, parts: list[str], n_inputs: int, allow_pickle: bool
+    folder: StrPath, kinds: list[str], n_inputs: int, allow_pickle: bool
 ) -> list[WordVectors]:
     """Return each encoder's word vectors, memory-mapped from a dense copy."""
     tables = []
-    for part in parts:
-        path = Path(folder).expanduser() / f"{part[0]}table.npy"
+    for kind in kinds:
+        path = Path(folder).expanduser() / f"{kind[0]}table.npy"
         convert = functools.partial(_read_table, path, allow_pickle)
         table = WordVectors.from_arrays(
             convert_once(FileVersion.of(path), convert, VectorArrays.save, VectorArrays.open)

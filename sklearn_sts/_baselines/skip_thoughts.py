@@ -15,7 +15,7 @@ from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.validation import Texts, check_choice
 from sklearn_sts._neural.batches import Batch, Examples, Rows
 
-_PARTS = {"uni": ["uni"], "bi": ["bi"], "combine": ["uni", "bi"]}
+_KINDS = {"uni": ["uni"], "bi": ["bi"], "combine": ["uni", "bi"]}
 
 
 @dataclass(eq=False, repr=False)
@@ -114,21 +114,22 @@ class SkipThoughtEncoder(RecurrentEncoder):
     def _make_network(self) -> Any:
         from sklearn_sts._baselines.networks import SkipThoughts
 
-        return SkipThoughts(**self.layout_)
+        layout = dict(self.layout_)
+        return SkipThoughts(kinds=layout.pop("parts"), **layout)  # The key that saved models have.
 
     def _fit(self, texts: Texts, y: Any) -> None:
-        check_choice(self.kind, "kind", _PARTS)
-        parts = _PARTS[self.kind]
+        check_choice(self.kind, "kind", _KINDS)
+        kinds = _KINDS[self.kind]
         if self.weights is None:
-            self._learn(texts, parts)
+            self._learn(texts, kinds)
         else:
-            self.weights_, sizes = read_weights(self.weights, parts)
-            self.tables_ = read_tables(self.weights, parts, sizes["n_inputs"], self.allow_pickle)
+            self.weights_, sizes = read_weights(self.weights, kinds)
+            self.tables_ = read_tables(self.weights, kinds, sizes["n_inputs"], self.allow_pickle)
             self.vectors_, self.input_weights_ = self.tables_[0], None
-            self.layout_: dict[str, Any] = {**sizes, "parts": parts, "n_output_words": 0}
-        self.n_features_out_ = len(parts) * self.layout_["hidden_size"]
+            self.layout_: dict[str, Any] = {**sizes, "parts": kinds, "n_output_words": 0}
+        self.n_features_out_ = len(kinds) * self.layout_["hidden_size"]
 
-    def _learn(self, texts: Texts, parts: list[str]) -> None:
+    def _learn(self, texts: Texts, kinds: list[str]) -> None:
         rng = self._start_training()
         check_scalar(self.n_output_words, "n_output_words", Integral, min_val=2)
         if check_scalar(self.hidden_size, "hidden_size", Integral, min_val=2) % 2:
@@ -146,7 +147,7 @@ class SkipThoughtEncoder(RecurrentEncoder):
         self.layout_ = {
             "n_inputs": self.vectors_.n_features,
             "hidden_size": self.hidden_size,
-            "parts": parts,
+            "parts": kinds,
             "n_output_words": int(classes.max()) + 1,
         }
         firsts = np.arange(len(texts.flat) - 1)

@@ -10,7 +10,7 @@ import click
 from sklearn_sts import __version__
 from sklearn_sts._cli.errors import one_line
 
-# The options, beside FILE and a second table, that can name a file to be read.
+# The options, beside FILE and a second frame, that can name a file to be read.
 _OTHER_INPUTS = ("model", "vectors", "reranker", "stories", "index")
 
 
@@ -48,7 +48,7 @@ def _options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 def _layout(prefix: str = "", which: str = "FILE") -> Callable[[Any], Any]:
-    """Return the options that say how to read FILE or, with a prefix, a second table."""
+    """Return the options that say how to read FILE or, with a prefix, a second frame."""
     key = "second_" if prefix else ""
     return _options(
         click.option(

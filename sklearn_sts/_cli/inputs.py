@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._user_files.labels import is_unlabelled, lacks_text, read_labels
-from sklearn_sts._user_files.reader import Table, TableError, open_table
+from sklearn_sts._user_files.reader import Frame, FrameError, open_frame
 from sklearn_sts._user_files.rows import Column, Row, as_text, is_missing
 
 
@@ -31,19 +31,19 @@ class Input(NamedTuple):
     @contextlib.contextmanager
     def open(
         self, n_columns: int = 1, target: Column | None = None, **more: Any
-    ) -> Iterator[Table]:
-        """Yield the table, and afterwards say which of its rows were passed over."""
+    ) -> Iterator[Frame]:
+        """Yield the frame, and afterwards say which of its rows were passed over."""
         wanted = self if target is None else self._replace(columns=[*self.columns, target])
-        with open_table(**wanted._asdict(), n_columns=n_columns, **more) as table:
-            yield table
-        if table.n_title_rows:
-            report(f"{table.name}: passed over {table.n_title_rows:,} row(s) above the header.")
-        if table.n_empty_rows:
-            report(f"{table.name}: passed over {table.n_empty_rows:,} empty row(s).")
+        with open_frame(**wanted._asdict(), n_columns=n_columns, **more) as frame:
+            yield frame
+        if frame.n_title_rows:
+            report(f"{frame.name}: passed over {frame.n_title_rows:,} row(s) above the header.")
+        if frame.n_empty_rows:
+            report(f"{frame.name}: passed over {frame.n_empty_rows:,} empty row(s).")
 
-    def record_places(self, table: Table) -> list[int]:
+    def record_places(self, frame: Frame) -> list[int]:
         """Return the places of the columns given, or else of the one evident column of text."""
-        return table.text_places(self.columns, len(self.columns) or 1)
+        return frame.text_places(self.columns, len(self.columns) or 1)
 
 
 @contextlib.contextmanager
@@ -51,30 +51,30 @@ def options_prefixed(prefix: str) -> Iterator[None]:
     """Make an error about a second file advise that file's options, such as --query-column."""
     try:
         yield
-    except TableError as error:
+    except FrameError as error:
         options = r"--(no-)?(column|header|encoding|sheet)\b"
-        raise TableError(re.sub(options, rf"--\1{prefix}-\2", str(error))) from None
+        raise FrameError(re.sub(options, rf"--\1{prefix}-\2", str(error))) from None
 
 
 @contextlib.contextmanager
 def open_counterpart(
-    source: Input, prefix: str, table: Table, places: Sequence[int]
-) -> Iterator[tuple[Table, Sequence[Column]]]:
-    """Yield a second table, and its columns to compare: those given, or those named as `places`."""
-    names = [table.header[place] for place in places] if table.header else []
+    source: Input, prefix: str, frame: Frame, places: Sequence[int]
+) -> Iterator[tuple[Frame, Sequence[Column]]]:
+    """Yield a second frame, and its columns to compare: those given, or those named as `places`."""
+    names = [frame.header[place] for place in places] if frame.header else []
     with options_prefixed(prefix), source.open(likely_names=names) as other:
         yield other, source.columns or (names if other.header and other.width > 1 else ())
 
 
-def report_columns(table: Table, places: Sequence[int], target: int | None = None) -> None:
+def report_columns(frame: Frame, places: Sequence[int], target: int | None = None) -> None:
     """Say which columns a run used."""
-    used = f"column{'s' if len(places) > 1 else ''} {', '.join(map(table.column_name, places))}"
+    used = f"column{'s' if len(places) > 1 else ''} {', '.join(map(frame.column_name, places))}"
     if target is not None:
-        used += f", with scores or labels from {table.column_name(target)}"
-    if table.source.format == "lines" and not table.header:
-        report(f"{table.name}: used each line as one text.")
+        used += f", with scores or labels from {frame.column_name(target)}"
+    if frame.source.format == "lines" and not frame.header:
+        report(f"{frame.name}: used each line as one text.")
     else:
-        report(f"{table.name}: used {used}{'' if table.header else '; it has no header'}.")
+        report(f"{frame.name}: used {used}{'' if frame.header else '; it has no header'}.")
 
 
 def cell_texts(rows: Sequence[Row], places: Sequence[int]) -> list[list[str]]:
@@ -88,10 +88,10 @@ def as_record(cells: Sequence[str], separator: str = " ") -> str:
     return separator.join(cells) if any(map(str.strip, cells)) else ""
 
 
-def texts_to_encode(table: Table, rows: Sequence[Row], places: Sequence[int]) -> list[str]:
+def texts_to_encode(frame: Frame, rows: Sequence[Row], places: Sequence[int]) -> list[str]:
     """Return each row's text. A record may lack some cells, but a lone text may not be null."""
     if len(places) == 1:
-        return list(table.texts(rows, places)[:, 0])
+        return list(frame.texts(rows, places)[:, 0])
     return [as_record(cells) for cells in cell_texts(rows, places)]
 
 
@@ -99,24 +99,24 @@ def read_labelled(
     source: Input, target: Column | None, skip_incomplete: bool
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """Return pairs, and their scores or labels."""
-    with source.open(2, target) as table:
-        places = table.text_places(source.columns, 2)
-        targets = table.target_places(target, places)
+    with source.open(2, target) as frame:
+        places = frame.text_places(source.columns, 2)
+        targets = frame.target_places(target, places)
         if len(targets) != 1:
-            raise table.error(
-                f"cannot tell which column holds the scores or labels; {table.describe_columns()}. "
+            raise frame.error(
+                f"cannot tell which column holds the scores or labels; {frame.describe_columns()}. "
                 "Choose it with --target."
             )
-        rows = table.rows()
-        pairs, labels = table.texts(rows, places), read_labels(table, rows, targets[0])
+        rows = frame.rows()
+        pairs, labels = frame.texts(rows, places), read_labels(frame, rows, targets[0])
         unlabelled = is_unlabelled(labels)
         incomplete = unlabelled | lacks_text(pairs)
         if incomplete.any():
             first = incomplete.argmax()
-            where = table.where(rows[first].number)
+            where = frame.where(rows[first].number)
             if not skip_incomplete:
                 fault = "no score or label" if unlabelled[first] else "a label, but a blank text"
-                raise table.error(
+                raise frame.error(
                     f"{where} has {fault}. Fill it in, or leave such rows out with "
                     "--skip-unlabelled."
                 )
@@ -125,13 +125,13 @@ def read_labelled(
                 f"the first is {where}."
             )
         if incomplete.all():
-            raise table.error("it has no labelled rows.")
-        report_columns(table, places, targets[0])
+            raise frame.error("it has no labelled rows.")
+        report_columns(frame, places, targets[0])
     return pairs[~incomplete], labels[~incomplete]
 
 
-def blocks_with_progress(table: Table, description: str) -> Iterator[list[Row]]:
+def blocks_with_progress(frame: Frame, description: str) -> Iterator[list[Row]]:
     with progress_bar(description, unit="row") as bar:
-        for block in table.blocks():
+        for block in frame.blocks():
             yield block
             bar.update(len(block))

@@ -25,7 +25,7 @@ from sklearn_sts._cli.outputs import SCORE_DECIMALS, Output, rounded
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.groups import encode_flat
 from sklearn_sts._user_files.npy import write_float32
-from sklearn_sts._user_files.reader import Table
+from sklearn_sts._user_files.reader import Frame
 from sklearn_sts._user_files.rows import Column, Row
 from sklearn_sts._user_files.stories import ITEM_COLUMNS, read_answers
 from sklearn_sts._user_files.writer import Block
@@ -36,16 +36,16 @@ _VECTORS_PER_BLOCK = 2000
 
 
 def score(source: Input, output: Output, model: str | None, vectors: str | None) -> None:
-    with source.open(2) as table:
-        places = table.text_places(source.columns, 2)
+    with source.open(2) as frame:
+        places = frame.text_places(source.columns, 2)
         scorer = models.as_scorer(models.resolve(model, vectors))
 
         def scored(rows: list[Row]) -> Block:
-            columns = map(rounded, scorer.score(table.texts(rows, places)))
+            columns = map(rounded, scorer.score(frame.texts(rows, places)))
             return zip(rows, zip(*columns, strict=True), strict=True)
 
-        output.write(table, scorer.columns, map(scored, blocks_with_progress(table, "Scoring")))
-        report_columns(table, places)
+        output.write(frame, scorer.columns, map(scored, blocks_with_progress(frame, "Scoring")))
+        report_columns(frame, places)
 
 
 def fit(
@@ -107,15 +107,15 @@ def evaluate(
 
 
 def embed(source: Input, output: Output, model: str | None, vectors: str | None) -> None:
-    with source.open() as table:
-        places = source.record_places(table)
+    with source.open() as frame:
+        places = source.record_places(frame)
         encoder = models.as_encoder(models.resolve(model, vectors))
         width = encode_flat(encoder, ["a"]).shape[1]
 
         def encoded() -> Iterator[tuple[list[Row], NDArray[Any]]]:
-            for block in blocks_with_progress(table, "Encoding"):
+            for block in blocks_with_progress(frame, "Encoding"):
                 for span in spans(0, len(block), _VECTORS_PER_BLOCK):
-                    texts = texts_to_encode(table, block[span], places)
+                    texts = texts_to_encode(frame, block[span], places)
                     yield block[span], encode_flat(encoder, texts, dense=True)
 
         if output.path.lower().endswith(".npy"):
@@ -125,24 +125,24 @@ def embed(source: Input, output: Output, model: str | None, vectors: str | None)
                 zip(rows, rounded(values, _VECTOR_DECIMALS), strict=True)
                 for rows, values in encoded()
             )
-            output.write(table, {f"v{index}": "float" for index in range(width)}, blocks)
-        report_columns(table, places)
+            output.write(frame, {f"v{index}": "float" for index in range(width)}, blocks)
+        report_columns(frame, places)
 
 
-def _places_to_compare(table: Table, columns: Sequence[Column]) -> list[int]:
+def _places_to_compare(frame: Frame, columns: Sequence[Column]) -> list[int]:
     """Return the columns given, or else all. A guess could make different rows look the same."""
-    chosen = columns or range(table.width)
-    return table.text_places(chosen, len(chosen))
+    chosen = columns or range(frame.width)
+    return frame.text_places(chosen, len(chosen))
 
 
-def _read_reference(source: Input, table: Table, places: Sequence[int]) -> tuple[list[Row], Cells]:
-    """Read the --against file's counterparts of some columns of `table`."""
-    with open_counterpart(source, "against", table, places) as (other, columns):
+def _read_reference(source: Input, frame: Frame, places: Sequence[int]) -> tuple[list[Row], Cells]:
+    """Read the --against file's counterparts of some columns of `frame`."""
+    with open_counterpart(source, "against", frame, places) as (other, columns):
         other_places = _places_to_compare(other, columns)
         rows = other.rows()
     if len(other_places) != len(places):
         raise ValueError(
-            f"Cannot compare {len(places)} column(s) of {table.name} with {len(other_places)} of "
+            f"Cannot compare {len(places)} column(s) of {frame.name} with {len(other_places)} of "
             f"{other.name}. Choose as many of each, with --column and --against-column."
         )
     report_columns(other, other_places)
@@ -160,9 +160,9 @@ def dedupe(
     strict: bool | None,
     reranker: str | None,
 ) -> None:
-    with source.open() as table:
-        places, rows = _places_to_compare(table, source.columns), table.rows(keep_blank=True)
-    originals, reference = _read_reference(second, table, places) if second else (rows, None)
+    with source.open() as frame:
+        places, rows = _places_to_compare(frame, source.columns), frame.rows(keep_blank=True)
+    originals, reference = _read_reference(second, frame, places) if second else (rows, None)
     encoder, judge = models.encoder_and_reranker(model, vectors, reranker)
     found = find_duplicate_rows(
         cell_texts(rows, places),
@@ -178,11 +178,11 @@ def dedupe(
     }
     if drop:
         kept = ((row, ()) for index, row in enumerate(rows) if index not in marks)
-        output.write(table, {}, [kept])
+        output.write(frame, {}, [kept])
     else:
         marked = ((row, marks.get(index, (None, None))) for index, row in enumerate(rows))
-        output.write(table, {"duplicate_of_line": "int64", "duplicate_score": "double"}, [marked])
-    report_columns(table, places)
+        output.write(frame, {"duplicate_of_line": "int64", "duplicate_score": "double"}, [marked])
+    report_columns(frame, places)
     if len(places) > 1 and not source.columns:
         report("Whole rows were compared. To compare only some columns, choose them with -c.")
     done = "Dropped" if drop else "Marked"
@@ -199,9 +199,9 @@ def cloze(
     save: str | None,
 ) -> None:
     source = source._replace(columns=source.columns or ITEM_COLUMNS)
-    with source.open(len(ITEM_COLUMNS)) as table:
-        places, rows = table.text_places(source.columns, len(ITEM_COLUMNS)), table.rows()
-    items, answers = table.texts(rows, places), read_answers(table, rows)
+    with source.open(len(ITEM_COLUMNS)) as frame:
+        places, rows = frame.text_places(source.columns, len(ITEM_COLUMNS)), frame.rows()
+    items, answers = frame.texts(rows, places), read_answers(frame, rows)
     chooser = models.resolve(model, vectors)
     if stories is not None:
         with options_prefixed("stories"):
@@ -214,7 +214,7 @@ def cloze(
         models.save(chooser, save)
     chosen = chooser.predict(items)
     endings = ([place + 1] for place in chosen.tolist())
-    output.write(table, {"chosen_ending": "int64"}, [zip(rows, endings, strict=True)])
-    report_columns(table, places)
+    output.write(frame, {"chosen_ending": "int64"}, [zip(rows, endings, strict=True)])
+    report_columns(frame, places)
     if answers is not None:
         report(f"Accuracy: {np.mean(chosen == answers):.4f} on {len(rows):,} items.")

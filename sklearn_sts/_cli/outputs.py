@@ -13,23 +13,23 @@ from numpy.typing import NDArray
 
 from sklearn_sts._cli.inputs import report
 from sklearn_sts._core.paths import check_writable
-from sklearn_sts._user_files.reader import Table
+from sklearn_sts._user_files.reader import Frame
 from sklearn_sts._user_files.sources import STANDARD_STREAM, format_of
-from sklearn_sts._user_files.writer import Block, TableWriter, check_table_path
+from sklearn_sts._user_files.writer import Block, FrameWriter, check_frame_path
 
 SCORE_DECIMALS = 4
 
 
 class Output(NamedTuple):
-    """The options that say how to write a table."""
+    """The options that say how to write a frame."""
 
     path: str
     raw: bool
 
-    def write(self, table: Table, added: dict[str, str], blocks: Iterable[Block]) -> None:
-        """Write rows of the table with the `added` columns, and say what could not be kept."""
-        for note in TableWriter(table, added, raw=self.raw).write(self.path, blocks):
-            report(f"{table.name}: {note}")
+    def write(self, frame: Frame, added: dict[str, str], blocks: Iterable[Block]) -> None:
+        """Write rows of the frame with the `added` columns, and say what could not be kept."""
+        for note in FrameWriter(frame, added, raw=self.raw).write(self.path, blocks):
+            report(f"{frame.name}: {note}")
 
 
 def rounded(values: NDArray[Any], decimals: int = SCORE_DECIMALS) -> list[Any]:
@@ -48,17 +48,17 @@ def _is_same_file(output: str, other: str) -> bool:
     return False
 
 
-def check_outputs(table: str | None, model: str | None, inputs: Iterable[str]) -> None:
-    """Refuse, before any work, to write a table or a model where something would be lost."""
-    table = None if table == STANDARD_STREAM else table
+def check_outputs(frame: str | None, model: str | None, inputs: Iterable[str]) -> None:
+    """Refuse, before any work, to write a frame or a model where something would be lost."""
+    frame = None if frame == STANDARD_STREAM else frame
     for path in inputs:
-        for output in filter(None, [table, model]):
+        for output in filter(None, [frame, model]):
             if _is_same_file(output, path):
                 raise ValueError(f"{output} is also an input; write to another file.")
-    if table is not None:
-        check_table_path(table)
+    if frame is not None:
+        check_frame_path(frame)
     if model is not None:
         check_writable(model)
-        is_the_table = table is not None and Path(table).resolve() == Path(model).resolve()
-        if format_of(model) is not None or is_the_table or model == STANDARD_STREAM:
+        is_the_frame = frame is not None and Path(frame).resolve() == Path(model).resolve()
+        if format_of(model) is not None or is_the_frame or model == STANDARD_STREAM:
             raise ValueError(f"{model} names a table; save the model as, say, model.joblib.")

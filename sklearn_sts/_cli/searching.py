@@ -15,7 +15,7 @@ from sklearn_sts._cli.inputs import (
 )
 from sklearn_sts._cli.outputs import SCORE_DECIMALS, Output
 from sklearn_sts._joins.join import SUFFIX, added_names, match_keys
-from sklearn_sts._user_files.reader import Table
+from sklearn_sts._user_files.reader import Frame
 from sklearn_sts._user_files.rows import Row
 from sklearn_sts._user_files.sources import STANDARD_STREAM, Source
 from sklearn_sts._user_files.writer import cells_to_add
@@ -26,14 +26,14 @@ def _keys(rows: Sequence[Row], places: Sequence[int]) -> list[str]:
     return [" ".join(filter(None, cells)) for cells in cell_texts(rows, places)]
 
 
-def _read_texts(source: Input) -> tuple[Table, list[Row], list[str]]:
-    with source.open() as table:
-        places, rows = source.record_places(table), table.rows()
-    report_columns(table, places)
-    return table, rows, _keys(rows, places)
+def _read_texts(source: Input) -> tuple[Frame, list[Row], list[str]]:
+    with source.open() as frame:
+        places, rows = source.record_places(frame), frame.rows()
+    report_columns(frame, places)
+    return frame, rows, _keys(rows, places)
 
 
-def _open_index(path: str, source: Input) -> tuple[Any, Table, dict[Any, Row]]:
+def _open_index(path: str, source: Input) -> tuple[Any, Frame, dict[Any, Row]]:
     """Return a saved index, and the row to write for each of its texts: FILE's, or else its own."""
     index = models.load(path)
     if not isinstance(index, sklearn_sts.SimilarityIndex) or not hasattr(index, "texts_"):
@@ -43,23 +43,23 @@ def _open_index(path: str, source: Input) -> tuple[Any, Table, dict[Any, Row]]:
         rows = [
             Row(at, list(cells)) for at, cells in enumerate(zip(ids, index.texts_, strict=True), 1)
         ]
-        table = Table(path, Source("csv", iter(rows), ["id", "text"], ","), None, ())
+        frame = Frame(path, Source("csv", iter(rows), ["id", "text"], ","), None, ())
     else:
-        table, rows, texts = _read_texts(source)
+        frame, rows, texts = _read_texts(source)
         if texts != index.texts_:
             raise ValueError(
-                f"{path} holds other texts than {table.name}. Choose the columns that it was "
+                f"{path} holds other texts than {frame.name}. Choose the columns that it was "
                 "made from, or make it again with --save."
             )
-    return index, table, dict(zip(ids, rows, strict=True))
+    return index, frame, dict(zip(ids, rows, strict=True))
 
 
-def _build_index(encoder: Any, source: Input) -> tuple[Any, Table, dict[Any, Row]]:
-    table, rows, texts = _read_texts(source)
+def _build_index(encoder: Any, source: Input) -> tuple[Any, Frame, dict[Any, Row]]:
+    frame, rows, texts = _read_texts(source)
     if not rows:
-        raise table.error("it has no rows to search.")
+        raise frame.error("it has no rows to search.")
     by_number = {row.number: row for row in rows}
-    return sklearn_sts.SimilarityIndex(encoder).fit(texts, ids=by_number), table, by_number
+    return sklearn_sts.SimilarityIndex(encoder).fit(texts, ids=by_number), frame, by_number
 
 
 def search(
@@ -85,7 +85,7 @@ def search(
         with options_prefixed("query"):
             queries += _read_texts(second)[2]
     encoder, judge = models.encoder_and_reranker(model, vectors, reranker)
-    fitted, table, rows = _open_index(index, source) if index else _build_index(encoder, source)
+    fitted, frame, rows = _open_index(index, source) if index else _build_index(encoder, source)
     if save is not None:
         models.save(fitted, save)
         report(f"Saved an index of {len(rows):,} rows as {save}.")
@@ -96,11 +96,11 @@ def search(
             for text, matches in zip(queries, results, strict=True)
             for rank, match in enumerate(matches, start=1)
         )
-        output.write(table, {"query": "string", "rank": "int64", "score": "double"}, [found])
+        output.write(frame, {"query": "string", "rank": "int64", "score": "double"}, [found])
 
 
-def _added_columns(left: Table, right: Table) -> dict[str, Any]:
-    """Name the right table's columns and the score, and give their Arrow types."""
+def _added_columns(left: Frame, right: Frame) -> dict[str, Any]:
+    """Name the right frame's columns and the score, and give their Arrow types."""
     names = right.header or [f"column{place + 1}{SUFFIX}" for place in range(right.width)]
     types = right.source.schema.types if right.source.schema else ["string"] * right.width
     return dict(zip(added_names(left.header or [], names), [*types, "double"], strict=True))

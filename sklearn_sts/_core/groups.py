@@ -1,4 +1,4 @@
-"""Groups of sentence vectors: as (n, k, d) arrays, and as frames with the slot in each name."""
+"""Groups of sentence vectors: as (n, k, d) arrays, and as frames whose names number the texts."""
 
 import importlib
 import inspect
@@ -11,14 +11,14 @@ from scipy import sparse
 from sklearn import config_context
 from sklearn.base import BaseEstimator
 
-_SLOT = re.compile(r"(?:^|__)text(\d+)_")
+_TEXT_NUMBER = re.compile(r"(?:^|__)text(\d+)_")
 
 
-def slot_names(names: list[str], width: int) -> list[str]:
+def group_names(names: list[str], width: int) -> list[str]:
     """Name the columns of `width` vectors laid side by side."""
     if width == 1:
         return names
-    return [f"text{slot}_{name}" for slot in range(width) for name in names]
+    return [f"text{number}_{name}" for number in range(width) for name in names]
 
 
 def to_frame(library: str, values: NDArray[Any], names: list[str], like: Any) -> Any:
@@ -57,17 +57,17 @@ def refuse_column_transformer(encoder: Any, width: int) -> None:
 def as_vector_groups(X: Any) -> NDArray[Any] | None:
     """Return encoder output as (n, k, d) without copying an array, or None if X is not that."""
     if hasattr(X, "columns"):
-        matches = [_SLOT.search(str(name)) for name in X.columns]
-        slots = [int(match[1]) for match in matches if match]
-        if not slots or len(slots) != len(matches):
+        matches = [_TEXT_NUMBER.search(str(name)) for name in X.columns]
+        numbers = [int(match[1]) for match in matches if match]
+        if not numbers or len(numbers) != len(matches):
             return None
         values = X.to_numpy()
         if values.dtype.kind != "f":
             return None
-        sizes = np.bincount(slots)
+        sizes = np.bincount(numbers)
         if (sizes != sizes[0]).any():
             raise ValueError(f"Each text needs the same number of columns, got {sizes.tolist()}.")
-        return np.asarray(values[:, np.argsort(slots, kind="stable")]).reshape(
+        return np.asarray(values[:, np.argsort(numbers, kind="stable")]).reshape(
             -1, len(sizes), sizes[0]
         )
     if isinstance(X, list | tuple):

@@ -9,7 +9,7 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 
 from sklearn_sts._core.estimator import Estimator, name_array
-from sklearn_sts._core.groups import refuse_column_transformer, slot_names, to_frame
+from sklearn_sts._core.groups import group_names, refuse_column_transformer, to_frame
 from sklearn_sts._core.validation import Texts, check_choice, check_not_empty, check_texts
 from sklearn_sts._vectors.pooling import Floats
 
@@ -169,7 +169,7 @@ class Encoder(TransformerMixin, Estimator, auto_wrap_output_keys=None):
 
     def _names(self, width: int) -> list[str]:
         prefix = type(self).__name__.lower()
-        return slot_names([f"{prefix}{index}" for index in range(self.n_features_out_)], width)
+        return group_names([f"{prefix}{index}" for index in range(self.n_features_out_)], width)
 
     def _library(self) -> str:
         return self._output_library or get_config()["transform_output"]

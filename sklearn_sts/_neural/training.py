@@ -129,7 +129,7 @@ class Net(skorch.NeuralNet):
         with torch.autocast(torch.device(self.device).type, torch.bfloat16, enabled=self.bfloat16):
             output = super().infer(x, **fit_params)
         return (
-            tuple(part.float() for part in output) if isinstance(output, tuple) else output.float()
+            tuple(each.float() for each in output) if isinstance(output, tuple) else output.float()
         )
 
     def validation_step(self, batch: Batch, **fit_params: Any) -> Any:

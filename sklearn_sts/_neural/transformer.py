@@ -61,9 +61,9 @@ class PairReader(nn.Module):
             # products of a six-layer model.
             last_layer = transformer.base_model.encoder.layer[-1]
             last_layer.attention.output.register_forward_pre_hook(_first_position)
-        for part in transformer.modules():
-            if transformer.config.model_type == "deberta-v2" and hasattr(part, "pos_ebd_size"):
-                part.forward = functools.partial(_attend_within_reach, part)
+        for module in transformer.modules():
+            if transformer.config.model_type == "deberta-v2" and hasattr(module, "pos_ebd_size"):
+                module.forward = functools.partial(_attend_within_reach, module)
 
     def n_positions(self) -> int | None:
         """Return the most tokens that the model can read, if it has such a limit."""
@@ -83,9 +83,9 @@ class PairReader(nn.Module):
         if n_layers == 0:
             return
         stacks = [
-            part
-            for part in base.modules()
-            if isinstance(part, nn.ModuleList) and len(part) == depth
+            module
+            for module in base.modules()
+            if isinstance(module, nn.ModuleList) and len(module) == depth
         ]
         if not stacks or n_layers > depth:
             raise ValueError(

@@ -1,1 +1,1 @@
-"""Users' tables of texts: reading them as they were saved, and writing results."""
+"""Users' files of rows and columns, or frames: reading them as saved, and writing results."""

@@ -68,7 +68,7 @@ def _tab_rows(lines: Iterator[str], width: int, may_be_quoted: bool) -> Iterator
                 reader = _reader(itertools.chain([line], look_ahead()), "\t")
                 unquoted = next(reader)
                 spanned = [line, *itertools.islice(ahead, reader.line_num - 1)]
-                widths = {len(_split_tabs(part)) for part in spanned if part.strip()}
+                widths = {len(_split_tabs(each)) for each in spanned if each.strip()}
                 merges_rows = len(spanned) > 1 and widths == {width}
                 keeps_cells = len(spanned) == 1 and len(unquoted) == len(cells)
                 if keeps_cells or (len(unquoted) == width and not merges_rows):
@@ -100,11 +100,11 @@ def usual_width(rows: Sequence[Row]) -> int:
 def guess_delimiter(sample: Sequence[str], names: Sequence[str], *, expected: bool) -> str | None:
     """Return the separator of the first lines, or None if each line is one cell.
 
-    Unless a table is `expected`, only a header or tabs make one: prose has commas too.
+    Unless a frame is `expected`, only a header or tabs make one: prose has commas too.
     """
-    tables = {mark: _sample_rows(sample, mark) for mark in _DELIMITERS}
+    frames = {mark: _sample_rows(sample, mark) for mark in _DELIMITERS}
     headers = {}
-    for mark, (rows, _) in tables.items():
+    for mark, (rows, _) in frames.items():
         place = find_header(rows, names)
         if place is None or len(rows[place].cells) == 1:
             continue
@@ -114,13 +114,13 @@ def guess_delimiter(sample: Sequence[str], names: Sequence[str], *, expected: bo
         return max(
             headers, key=lambda mark: (sum(map(is_usual_name, headers[mark])), len(headers[mark]))
         )
-    if usual_width(tables["\t"][0]) > 1:
+    if usual_width(frames["\t"][0]) > 1:
         return "\t"
     if not expected:
         return None
 
     def regularity(mark: str) -> float:
-        rows, is_sound = tables[mark]
+        rows, is_sound = frames[mark]
         width = usual_width(rows)
         share = statistics.fmean(len(row.cells) == width for row in rows) if width > 1 else 0
         return share if is_sound else share / 2

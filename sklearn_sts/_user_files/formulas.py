@@ -5,7 +5,7 @@ import re
 # Spaces, line breaks and quotes in front do not stop every spreadsheet from seeing a formula.
 _IGNORED_IN_FRONT = ' \t\r\n"'
 SUSPECT_STARTS = frozenset("=+-@" + _IGNORED_IN_FRONT)
-_ACTIVE_PART = re.compile(
+_CALCULATION = re.compile(
     r"""
       [^\W\d]\d{0,9}\(                      # A function call: @SUM(A1)
     | [-+@*/&^]\s{0,9}[^\W\d][\w.]*\s+\(    # The same, with a space: +SUM (A1)
@@ -23,5 +23,5 @@ def could_run(cell: str) -> bool:
     if text.startswith("="):
         return len(text) > 1
     return text.startswith(("+", "-", "@")) and (
-        bool(_ACTIVE_PART.search(text)) or ("|" in text and "!" in text)
+        bool(_CALCULATION.search(text)) or ("|" in text and "!" in text)
     )

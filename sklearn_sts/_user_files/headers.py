@@ -63,7 +63,7 @@ def _reach(row: Row) -> int:
 
 
 def _is_title(row: Row, below: Sequence[Row]) -> bool:
-    """Tell whether a row is half empty, and stops short of the table's last column."""
+    """Tell whether a row is half empty, and stops short of the frame's last column."""
     is_sparse = bool(below) and 2 * len(filled(row.cells)) <= _usual_fill(below)
     return is_sparse and _reach(row) < statistics.median_low(map(_reach, below))
 
@@ -87,7 +87,7 @@ def find_header(sample: Sequence[Row], names: Sequence[str] = ()) -> int | None:
             if set(map(plain_name, names)) <= set(map(plain_name, row.cells)):
                 return place
             continue
-        # A row that is as full as those of the table is data, and must not be passed over.
+        # A row that is as full as those of the frame is data, and must not be passed over.
         n_filled, below = len(filled(row.cells)), sample[place + 1 :]
         only_titles_above = n_filled > fullest_above and (
             place == 0 or _usual_fill(below) > fullest_above

@@ -24,7 +24,7 @@ _CHARACTERS_PER_BLOCK = 8_000_000
 _ROW_WORDS = {"xlsx": "row", "parquet": "row", "json": "record"}
 
 
-class TableError(ValueError):
+class FrameError(ValueError):
     """A fault in a file, with a message that already names the file."""
 
 
@@ -33,17 +33,17 @@ def naming(file: str) -> Iterator[None]:
     """Put a file's name before the errors of a block."""
     try:
         yield
-    except TableError:
+    except FrameError:
         raise
     except (ValueError, EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
-        raise TableError(f"{file}: {error}") from None
+        raise FrameError(f"{file}: {error}") from None
 
 
 def _is_empty(row: Row) -> bool:
     return all(map(is_blank, row.cells))
 
 
-class Table:
+class Frame:
     """A header, if there is one, and rows that can be read once."""
 
     def __init__(
@@ -107,8 +107,8 @@ class Table:
         """Name a column for a message: by its header, or else by its position from 1."""
         return repr(self.header[place]) if self.header and self.header[place] else str(place + 1)
 
-    def error(self, message: str) -> TableError:
-        return TableError(f"{self.name}: {message}")
+    def error(self, message: str) -> FrameError:
+        return FrameError(f"{self.name}: {message}")
 
     def describe_columns(self) -> str:
         if self.header:
@@ -215,7 +215,7 @@ class Table:
 
 
 @contextlib.contextmanager
-def open_table(
+def open_frame(
     path: StrPath,
     columns: Sequence[Column] = (),
     *,
@@ -223,8 +223,8 @@ def open_table(
     header: bool | None = None,
     likely_names: Sequence[str] = (),
     **options: str | None,
-) -> Iterator[Table]:
-    """Open a table that should have `columns`, and at least `n_columns` in all.
+) -> Iterator[Frame]:
+    """Open a frame that should have `columns`, and at least `n_columns` in all.
 
     A first row that holds `likely_names`, such as those of another file's columns, is a header.
     The `options` are those of `open_source`.
@@ -236,5 +236,5 @@ def open_table(
     with contextlib.ExitStack() as stack:
         with naming(name):
             source = stack.enter_context(open_source(path, names, n_columns, **options))
-            table = Table(name, source, header, columns, likely_names)
-        yield table
+            frame = Frame(name, source, header, columns, likely_names)
+        yield frame

@@ -136,7 +136,7 @@ def open_source(
 ) -> Iterator[Source]:
     """Open a file, or standard input for "-", that should hold `names` and `n_columns` columns."""
     check_choice(format, "format", [None, *sorted(set(FORMATS.values()))])
-    # Spreadsheets save tables as .txt too, so that ending leaves the question open.
+    # Spreadsheets save frames as .txt too, so that ending leaves the question open.
     if format is None and format_of(path) != "lines":
         format = format_of(path)
     with _open_bytes(path) as stream:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from sklearn_sts._user_files.columns import places_named
 from sklearn_sts._user_files.labels import read_labels
-from sklearn_sts._user_files.reader import Table
+from sklearn_sts._user_files.reader import Frame
 from sklearn_sts._user_files.rows import Row
 
 STORY_COLUMNS = [f"sentence{number}" for number in range(1, 6)]
@@ -15,17 +15,17 @@ ITEM_COLUMNS = [f"InputSentence{number}" for number in range(1, 5)]
 ITEM_COLUMNS += ["RandomFifthSentenceQuiz1", "RandomFifthSentenceQuiz2"]
 
 
-def read_answers(table: Table, rows: Sequence[Row]) -> NDArray[np.int64] | None:
+def read_answers(frame: Frame, rows: Sequence[Row]) -> NDArray[np.int64] | None:
     """Return each right ending's place from 0, or None if the file gives none."""
-    places = places_named(table.header, "answerrightending")
+    places = places_named(frame.header, "answerrightending")
     if not places:
         return None
-    answers = read_labels(table, rows, places[0])
+    answers = read_labels(frame, rows, places[0])
     if answers.dtype.kind == "f" and np.isnan(answers).all():
         return None
     for (number, cells, *_), answer in zip(rows, answers, strict=True):
         if answer not in (1, 2):
-            raise table.error(
-                f"{table.where(number)} has the answer {cells[places[0]]!r}, not 1 or 2."
+            raise frame.error(
+                f"{frame.where(number)} has the answer {cells[places[0]]!r}, not 1 or 2."
             )
     return answers.astype(np.int64) - 1

@@ -15,7 +15,7 @@ from sklearn_sts._core.extras import require
 from sklearn_sts._core.paths import atomic_path, check_writable
 from sklearn_sts._user_files import parquet, workbooks
 from sklearn_sts._user_files.formulas import SUSPECT_STARTS, could_run
-from sklearn_sts._user_files.reader import Table
+from sklearn_sts._user_files.reader import Frame
 from sklearn_sts._user_files.rows import Row, UnsavedFormula, as_json, as_text
 from sklearn_sts._user_files.sources import FORMATS, STANDARD_STREAM, format_of
 
@@ -28,8 +28,8 @@ _FLATTENED = "formula(s) became their last saved value, or a blank if they had n
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def check_table_path(path: str) -> None:
-    """Refuse a file that cannot be written, or not without losing more than one table."""
+def check_frame_path(path: str) -> None:
+    """Refuse a file that cannot be written, or not without losing more than one frame."""
     check_writable(path)
     target, format = Path(path).expanduser(), format_of(path)
     is_packed = format in ("xlsx", "parquet") and path.lower().endswith(".gz")
@@ -78,11 +78,11 @@ def _without_formulas(row: Row) -> Row:
     return Row(row.number, [None if type(cell) is UnsavedFormula else cell for cell in row.cells])
 
 
-def cells_to_add(table: Table, rows: Sequence[Row], path: str) -> list[list[Any]]:
-    """Return the cells of a second table's rows, in the form in which to write them to `path`."""
-    if table.source.schema and format_of(path) == "parquet":
+def cells_to_add(frame: Frame, rows: Sequence[Row], path: str) -> list[list[Any]]:
+    """Return the cells of a second frame's rows, in the form in which to write them to `path`."""
+    if frame.source.schema and format_of(path) == "parquet":
         return [parquet.stored_cells(row) for row in rows]
-    formats = table.source.sheet.layout.number_formats if table.source.sheet else {}
+    formats = frame.source.sheet.layout.number_formats if frame.source.sheet else {}
 
     def shown(cell: Any, number_format: str | None) -> Any:
         # A workbook's 00123 and 15% become text, so as to stay that.
@@ -90,20 +90,20 @@ def cells_to_add(table: Table, rows: Sequence[Row], path: str) -> list[list[Any]
         return cell if not number_format or text == str(cell) else text
 
     return [
-        [shown(row.cells[place], formats.get((row.number, place))) for place in range(table.width)]
+        [shown(row.cells[place], formats.get((row.number, place))) for place in range(frame.width)]
         for row in map(_without_formulas, rows)
     ]
 
 
-class TableWriter:
-    """Writes a table's own columns, then the `added` ones, which are given with their Arrow types.
+class FrameWriter:
+    """Writes a frame's own columns, then the `added` ones, which are given with their Arrow types.
 
     Unless `raw`, a CSV or TSV cell that a spreadsheet would run gets an apostrophe in front.
     """
 
-    def __init__(self, table: Table, added: dict[str, str], *, raw: bool) -> None:
-        self._table, self._source, self._raw = table, table.source, raw
-        own_names = table.header or [f"column{place + 1}" for place in range(table.width)]
+    def __init__(self, frame: Frame, added: dict[str, str], *, raw: bool) -> None:
+        self._frame, self._source, self._raw = frame, frame.source, raw
+        own_names = frame.header or [f"column{place + 1}" for place in range(frame.width)]
         self._added_names = _distinct_names(added, taken=own_names)
         self._added_types = list(added.values())
         self._keys = _distinct_names([*own_names, *self._added_names])
@@ -113,7 +113,7 @@ class TableWriter:
         self._first_changed_row: dict[str, int] = {}
 
     def write(self, path: str, blocks: Iterable[Block]) -> list[str]:
-        """Write in the format of the file's ending, or else of the table. Say what was not kept."""
+        """Write in the format of the file's ending, or else of the frame. Say what was not kept."""
         format, source = format_of(path), self._source
         if source.sheet is not None:
             self._take_layout(source.sheet)
@@ -131,7 +131,7 @@ class TableWriter:
                 stream.writelines(self._lines(format or source.format, rows))
         return self._notes + [
             f"{count:,} {change}; the first is in "
-            f"{self._table.where(self._first_changed_row[change])}."
+            f"{self._frame.where(self._first_changed_row[change])}."
             for change, count in self._change_counts.items()
         ]
 
@@ -152,14 +152,14 @@ class TableWriter:
             self._count(_FLATTENED, number)
 
     def _with_header(self, rows: Block) -> Block:
-        table = self._table
-        if table.header:
-            yield table.header_row or Row(1, table.header), self._added_names
+        frame = self._frame
+        if frame.header:
+            yield frame.header_row or Row(1, frame.header), self._added_names
         yield from rows
 
     def _cells(self, row: Row, added: Sequence[Any]) -> list[Any]:
         """Join the cells. The notes that end some tab-separated lines stay at the end."""
-        cells, width = row.cells, self._table.width
+        cells, width = row.cells, self._frame.width
         if self._number_formats:
             codes = [self._number_formats.get((row.number, place)) for place in range(width)]
             cells = [
@@ -177,9 +177,9 @@ class TableWriter:
         return cells
 
     def _check_width(self, row: Row) -> None:
-        if len(row.cells) != self._table.width:
-            where = self._table.where(row.number)
-            raise self._table.error(f"{where} has more cells than the others; write CSV or TSV.")
+        if len(row.cells) != self._frame.width:
+            where = self._frame.where(row.number)
+            raise self._frame.error(f"{where} has more cells than the others; write CSV or TSV.")
 
     def _lines(self, format: str, rows: Block) -> Iterator[str]:
         source = self._source
@@ -227,14 +227,14 @@ class TableWriter:
             texts.append(_quoted(as_text(cell), delimiter))
         if own is None:
             return delimiter.join(texts) or '""'  # Readers would skip an empty line.
-        own, *notes = own.rsplit(delimiter, len(row.cells) - self._table.width)
+        own, *notes = own.rsplit(delimiter, len(row.cells) - self._frame.width)
         return delimiter.join([own, *texts, *notes])
 
     def _write_parquet(self, file: IO[bytes], blocks: Iterable[Block]) -> None:
         arrow, source = require("pyarrow"), self._source
         if source.format in ("json", "jsonl", "xlsx"):
             self._notes.append("Stored the input's own columns as text, whatever their types.")
-        own = source.schema or [arrow.field("", "string")] * self._table.width
+        own = source.schema or [arrow.field("", "string")] * self._frame.width
         fields = [*own, *(arrow.field("", kind) for kind in self._added_types)]
         schema = arrow.schema(
             [

@@ -9,7 +9,7 @@ from sklearn.utils import Bunch
 
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._user_files.labels import is_unlabelled, lacks_text, read_labels
-from sklearn_sts._user_files.reader import open_table
+from sklearn_sts._user_files.reader import open_frame
 
 
 def read_pairs(
@@ -74,18 +74,18 @@ def read_pairs(
     """
     chosen = [columns] if isinstance(columns, str) else list([] if columns is None else columns)
     wanted = chosen if target is None else [*chosen, target]
-    with open_table(
+    with open_frame(
         path, wanted, n_columns=2, header=header, format=format, encoding=encoding, sheet=sheet
-    ) as table:
-        places = table.text_places(chosen, 2)
-        targets, rows = table.target_places(target, places), table.rows()
-    data, labels = table.texts(rows, places), None
+    ) as frame:
+        places = frame.text_places(chosen, 2)
+        targets, rows = frame.target_places(target, places), frame.rows()
+    data, labels = frame.texts(rows, places), None
     if len(targets) == 1:
-        labels = read_labels(table, rows, targets[0])
+        labels = read_labels(frame, rows, targets[0])
         if (doubtful := lacks_text(data) & ~is_unlabelled(labels)).any():
             warnings.warn(
-                f"{table.name}: {doubtful.sum():,} row(s) have a label but a blank text; the "
-                f"first is {table.where(rows[doubtful.argmax()].number)}.",
+                f"{frame.name}: {doubtful.sum():,} row(s) have a label but a blank text; the "
+                f"first is {frame.where(rows[doubtful.argmax()].number)}.",
                 stacklevel=2,
             )
     if return_X_y:
@@ -94,5 +94,5 @@ def read_pairs(
         data=data,
         target=labels,
         line=np.array([row.number for row in rows]),
-        n_passed_over=table.n_title_rows + table.n_empty_rows,
+        n_passed_over=frame.n_title_rows + frame.n_empty_rows,
     )

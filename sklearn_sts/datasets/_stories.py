@@ -11,24 +11,24 @@ from sklearn_sts._core.paths import StrPath, atomic_path
 from sklearn_sts._core.validation import check_choice
 from sklearn_sts._user_files.columns import places_named
 from sklearn_sts._user_files.npy import write_float32
-from sklearn_sts._user_files.reader import open_table
+from sklearn_sts._user_files.reader import open_frame
 from sklearn_sts._user_files.stories import ITEM_COLUMNS, STORY_COLUMNS, read_answers
 
 _WIDTHS = {"train": len(STORY_COLUMNS), "valid": len(ITEM_COLUMNS), "test": len(ITEM_COLUMNS)}
 
 
 def _load(path: StrPath, columns: list[str], encoding: str | None) -> Bunch:
-    with open_table(path, columns, n_columns=len(columns), encoding=encoding) as table:
-        places, rows = table.text_places(columns, len(columns)), table.rows()
+    with open_frame(path, columns, n_columns=len(columns), encoding=encoding) as frame:
+        places, rows = frame.text_places(columns, len(columns)), frame.rows()
     strip = np.frompyfunc(str.strip, 1, 1)
 
     def optional_column(pattern: str) -> Any:
-        found = places_named(table.header, pattern)
-        return strip(table.texts(rows, found)[:, 0]) if found else None
+        found = places_named(frame.header, pattern)
+        return strip(frame.texts(rows, found)[:, 0]) if found else None
 
     return Bunch(
-        data=strip(table.texts(rows, places)),
-        target=read_answers(table, rows),
+        data=strip(frame.texts(rows, places)),
+        target=read_answers(frame, rows),
         ids=optional_column("(input)?storyid"),
         titles=optional_column("storytitle"),
     )
