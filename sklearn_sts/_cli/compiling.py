@@ -32,9 +32,10 @@ def run_every_kernel(texts: list[str]) -> None:
     sts.SIFTransformer(own, n_components=1, tokenizer=str.split).fit_transform(texts)
     for dtype in (np.float32, np.float64):
         sts.PairCosine().fit_transform(np.ones((1, 2, 2), dtype))
-    index = sts.SimilarityIndex().fit(texts)
-    index.search(texts)
-    index.search(texts[1])
+    sts.ContextEncoder().fit_transform(texts)
+    sts.search(texts, texts)
+    numbers = list(map(str, range(300)))  # A large search takes a shortcut.
+    sts.SimilarityIndex(sts.SIFTransformer(own)).fit(numbers).search(numbers)
     sts.find_duplicates(texts)
     sts.find_duplicates(texts, strict=False)
 
