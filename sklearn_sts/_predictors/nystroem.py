@@ -1,213 +1,24 @@
-"""Kernel ridge on a fixed number of landmarks: the default final estimators.
+"""The default final estimators: kernel ridge for numbers and for labels."""
 
-They fit in time linear in the rows, and their state is plain arrays, as saved models need.
-"""
-
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import validate_data
 
-from sklearn_sts._core.batching import spans
-from sklearn_sts._core.estimator import Estimator
 from sklearn_sts._core.validation import (
     check_classes,
     check_labels,
     check_numbers,
     check_sample_weight,
 )
-
-Matrix = NDArray[np.float64]
-
-# A block's kernel values then take a few megabytes, however many rows there are.
-_ROWS_PER_BLOCK = 2048
-# Four penalties a decade, from almost none to one that leaves little but the mean.
-_ALPHAS = np.logspace(-2.5, 2, 19)
-# Plain generalised cross-validation overfits small samples now and then. Counting each degree of
-# freedom 1.4 times is the usual cure, known as modified GCV.
-_COST_OF_FREEDOM = 1.4
-# A feature that hardly varied in training must not swamp the others when it does.
-_MIN_SCALE_SHARE = 0.1
-_MAX_STANDARD_SCORE = 6.0
-# Ranges and relative eigenvalues below these are rounding error.
-_MIN_RANGE, _MIN_EIGENVALUE = 1e-12, 1e-8
-# From ridge scores to log-odds. A perfect fit to targets of -1 and 1 has a slope of 2 or more.
-# On a handful of rows, leaving one out can reverse the order, so half of that always stands.
-_MIN_SLOPE = 1.0
-# A weak prior on the slope, which keeps it finite where the classes are separable.
-_SLOPE_VARIANCE = 10.0
+from sklearn_sts._predictors.calibration import calibrate, logits
+from sklearn_sts._predictors.kernel_ridge import Matrix, NystroemRidge
 
 
-def _blocks(n_rows: int) -> list[slice]:
-    return spans(0, n_rows, _ROWS_PER_BLOCK)
-
-
-def _logits(scores: Matrix) -> Matrix:
-    """Return a column per class. Of two classes only the second has a score; the first has 0."""
-    return np.hstack([np.zeros_like(scores), scores]) if scores.shape[1] == 1 else scores
-
-
-def _calibrate(scores: Matrix, is_class: NDArray[np.bool_], weights: Matrix) -> list[Matrix]:
-    """Return the slope and the intercept that turn each column of scores into logits."""
-    from scipy.optimize import minimize
-
-    n_scores = scores.shape[1]
-    weights = (weights / weights.mean())[:, None]
-
-    def loss_and_gradient(parameters: Matrix) -> tuple[float, Matrix]:
-        slopes, intercepts = np.split(parameters, 2)
-        log_probabilities = log_softmax(_logits(scores * slopes + intercepts), axis=1)
-        loss = slopes @ slopes / (2 * _SLOPE_VARIANCE) - np.sum(
-            weights * is_class * log_probabilities
-        )
-        errors = (weights * (np.exp(log_probabilities) - is_class))[:, -n_scores:]
-        by_slope = (errors * scores).sum(axis=0) + slopes / _SLOPE_VARIANCE
-        return loss, np.concatenate([by_slope, errors.sum(axis=0)])
-
-    start = np.repeat([_MIN_SLOPE, 0.0], n_scores)
-    bounds = [(_MIN_SLOPE, None)] * n_scores + [(None, None)] * n_scores
-    return np.split(minimize(loss_and_gradient, start, jac=True, bounds=bounds).x, 2)
-
-
-class _NystroemRidge(Estimator):
-    def __init__(
-        self,
-        *,
-        alpha: float | None = None,
-        gamma: float = 0.25,
-        n_landmarks: int = 400,
-        random_state: int | np.random.RandomState | None = 0,
-    ) -> None:
-        self.alpha = alpha
-        self.gamma = gamma
-        self.n_landmarks = n_landmarks
-        self.random_state = random_state
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = False, True
-        return tags
-
-    def _standardize(self, X: Matrix) -> Matrix:
-        return ((X - self.mean_) / self.scale_).clip(-_MAX_STANDARD_SCORE, _MAX_STANDARD_SCORE)
-
-    def _kernel(self, standard: Matrix) -> Matrix:
-        # The three terms of -gamma * |row - landmark|².
-        exponent = standard @ self.projection_
-        exponent += self.offsets_
-        exponent -= self.gamma_ * np.vecdot(standard, standard)[:, None]
-        return np.exp(exponent, out=exponent)
-
-    def _choose_landmarks(self, X: Matrix, weights: Matrix) -> Matrix:
-        """Set the kernel, and return the map from its values to orthonormal features."""
-        check_scalar(self.gamma, "gamma", Real, min_val=0, include_boundaries="neither")
-        check_scalar(self.n_landmarks, "n_landmarks", Integral, min_val=1)
-        self.mean_ = np.average(X, axis=0, weights=weights)
-        spread = np.sqrt(np.average((X - self.mean_) ** 2, axis=0, weights=weights))
-        extent = np.ptp(X, axis=0)
-        self.scale_ = np.where(
-            extent > _MIN_RANGE, np.maximum(spread, _MIN_SCALE_SHARE * extent), np.inf
-        )
-        rows = check_random_state(self.random_state).permutation(len(X))[: self.n_landmarks]
-        landmarks = self._standardize(X[rows])
-        self.gamma_ = self.gamma / X.shape[1]
-        self.projection_ = np.ascontiguousarray(2 * self.gamma_ * landmarks.T)
-        self.offsets_ = -self.gamma_ * (landmarks**2).sum(axis=1)
-        values, vectors = np.linalg.eigh(self._kernel(landmarks))
-        kept = values > _MIN_EIGENVALUE * values[-1]
-        return np.asarray(vectors[:, kept] / np.sqrt(values[kept]))
-
-    def _fit_ridge(
-        self, X: Matrix, targets: Matrix, weights: Matrix, held_out: Matrix | None = None
-    ) -> None:
-        """Fit each column of `targets`; fill `held_out` with the leave-one-out predictions."""
-        whitening = self._choose_landmarks(X, weights)
-        n_kernel_features = whitening.shape[1]
-        linear_scale = np.sqrt(self.gamma_)
-
-        def expand(rows: slice) -> Matrix:
-            standard = self._standardize(X[rows])
-            return np.hstack([self._kernel(standard) @ whitening, linear_scale * standard])
-
-        total, target_mean = weights.sum(), np.average(targets, axis=0, weights=weights)
-        centred = targets - target_mean
-        size = n_kernel_features + X.shape[1]
-        gram, mean = np.zeros((size, size)), np.zeros(size)
-        moments = np.zeros((size, targets.shape[1]))
-        for rows in _blocks(len(X)):
-            roots = np.sqrt(weights[rows])
-            block = expand(rows) * roots[:, None]
-            gram += block.T @ block
-            moments += block.T @ (roots[:, None] * centred[rows])
-            mean += roots @ block / total
-        values, vectors = np.linalg.eigh(gram - total * np.outer(mean, mean))
-        values, moments = np.maximum(values, 0), vectors.T @ moments
-        total_squares = float(np.sum(weights @ centred**2))
-        self.alpha_ = self._choose_alpha(values, (moments**2).sum(axis=1), total_squares, weights)
-        shrinkage = 1 / (values + self.alpha_)
-        coef = vectors @ (moments * shrinkage[:, None])
-        self.dual_coef_ = whitening @ coef[:n_kernel_features]
-        self.coef_ = linear_scale * coef[n_kernel_features:]
-        self.intercept_ = target_mean - mean @ coef
-
-        if held_out is not None:
-            for rows in _blocks(len(X)):
-                block = expand(rows) - mean
-                leverage = weights[rows] * ((block @ vectors) ** 2 @ shrinkage + 1 / total)
-                residuals = centred[rows] - block @ coef
-                # A row that alone decides its own fit has a leverage of 1.
-                held_out[rows] = targets[rows] - residuals / np.maximum(1 - leverage, 1e-6)[:, None]
-
-    def _keep_one_output(self) -> None:
-        self.dual_coef_, self.coef_ = self.dual_coef_[:, 0], self.coef_[:, 0]
-        self.intercept_ = float(self.intercept_[0])
-
-    def _choose_alpha(
-        self, values: Matrix, squared_moments: Matrix, total_squares: float, weights: Matrix
-    ) -> float:
-        if self.alpha is not None:
-            return float(
-                check_scalar(self.alpha, "alpha", Real, min_val=0, include_boundaries="neither")
-            )
-        # Generalised cross-validation needs only the spectrum, so all penalties cost one pass.
-        # The strongest comes first, and so wins a tie.
-        alphas = (_ALPHAS[::-1] * weights.mean())[:, None]
-        explained = (squared_moments * (values + 2 * alphas) / (values + alphas) ** 2).sum(axis=1)
-        freedom_used = (values / (values + alphas)).sum(axis=1)
-        freedom_left = len(weights) - 1 - _COST_OF_FREEDOM * freedom_used
-        risks = np.full(len(alphas), np.inf)
-        np.divide(total_squares - explained, freedom_left**2, out=risks, where=freedom_left > 0)
-        return float(alphas[np.argmin(risks), 0])
-
-    def _ridge(self, X: Matrix) -> Matrix:
-        if len(X) > _ROWS_PER_BLOCK:
-            return np.concatenate([self._ridge(X[rows]) for rows in _blocks(len(X))])
-        standard = self._standardize(X)
-        return np.asarray(
-            self._kernel(standard) @ self.dual_coef_ + standard @ self.coef_ + self.intercept_
-        )
-
-    def _checked(self, X: Any) -> Matrix:
-        self._check_fitted("coef_")
-        # scikit-learn's check takes longer than scoring a pair, so what it would pass skips it.
-        if (
-            type(X) is np.ndarray
-            and X.dtype == np.float64
-            and X.shape[1:] == self.mean_.shape
-            and len(X) > 0
-            and "feature_names_in_" not in vars(self)
-            and np.isfinite(X).all()
-        ):
-            return X
-        return np.asarray(validate_data(self, X, dtype=np.float64, reset=False))
-
-
-class NystroemRegressor(RegressorMixin, _NystroemRidge):
+class NystroemRegressor(RegressorMixin, NystroemRidge):
     """Ridge regression on standardised numeric features and an RBF kernel over landmarks.
 
     The default final estimator of `SimilarityRegressor`.
@@ -287,7 +98,7 @@ class NystroemRegressor(RegressorMixin, _NystroemRidge):
         return self._ridge(self._checked(X))
 
 
-class NystroemClassifier(ClassifierMixin, _NystroemRidge):
+class NystroemClassifier(ClassifierMixin, NystroemRidge):
     """Kernel ridge on landmarks for any number of classes, with calibrated probabilities.
 
     Each class gets a ridge score, and leave-one-out predictions calibrate those scores. This is
@@ -359,7 +170,7 @@ class NystroemClassifier(ClassifierMixin, _NystroemRidge):
         targets = np.where(is_class[:, 1:] if is_binary else is_class, 1.0, -1.0)
         held_out = np.empty_like(targets)
         self._fit_ridge(X, targets, weights, held_out)
-        slopes, intercepts = _calibrate(held_out, is_class, weights)
+        slopes, intercepts = calibrate(held_out, is_class, weights)
         self.dual_coef_, self.coef_ = self.dual_coef_ * slopes, self.coef_ * slopes
         self.intercept_ = self.intercept_ * slopes + intercepts
         if is_binary:
@@ -395,7 +206,7 @@ class NystroemClassifier(ClassifierMixin, _NystroemRidge):
             Probabilities, in the order of `classes_`.
         """
         scores = self.decision_function(X)
-        return np.asarray(softmax(_logits(scores.reshape(len(scores), -1)), axis=1))
+        return np.asarray(softmax(logits(scores.reshape(len(scores), -1)), axis=1))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Label each row.
