@@ -30,8 +30,8 @@ from sklearn_sts._vectors.schemes import make_lookup
 from sklearn_sts._vectors.word_vectors import WordVectors
 
 _MIN_TEXTS = 10
-_N_ANCHORS = 2000
-# Beside the anchors, a corpus of any size has at most this weight in choosing the rotation.
+_N_COMMON_WORDS = 2000
+# Beside those words, a corpus of any size has at most this weight in choosing the rotation.
 _CORPUS_WEIGHT = 0.25
 
 
@@ -56,10 +56,10 @@ def _align_with_start(
     typical_norm = np.float32(start.typical_value * start.n_features**0.5 or 1)
     rows = start.matrix * (weights[:, None] / typical_norm)
     # A narrow corpus leaves most directions open; the table's common words settle them.
-    anchors = np.argsort(weights, kind="stable")[:_N_ANCHORS]
-    taught_anchors = teach([start.words[row] for row in anchors])
-    products = taught_anchors.products_with(lambda block: rows[anchors[block]])
-    corpus_weight = _CORPUS_WEIGHT * min(1, len(anchors) / counts.shape[0])
+    common = np.argsort(weights, kind="stable")[:_N_COMMON_WORDS]
+    taught = teach([start.words[row] for row in common])
+    products = taught.products_with(lambda block: rows[common[block]])
+    corpus_weight = _CORPUS_WEIGHT * min(1, len(common) / counts.shape[0])
     products += corpus_weight * spool.products_with(lambda block: counts[block] @ rows)
     return rows, best_rotation(products)
 
@@ -153,8 +153,8 @@ def distill_vectors(
     totals = counts.sum(axis=0, dtype=np.float64)
     if start is not None:
         # Half of each frequency stays with the starting table, as a small corpus is a poor guide.
-        totals[:n_kept] += totals.sum() * fixed_frequencies("auto", start).by_slot[:n_kept]
-    weights = sif_weights(Frequencies.from_slot_counts(totals), DEFAULT_A).astype(np.float32)
+        totals[:n_kept] += totals.sum() * fixed_frequencies("auto", start).by_bucket[:n_kept]
+    weights = sif_weights(Frequencies.from_counts(totals), DEFAULT_A).astype(np.float32)
 
     encode = as_function(teacher, texts)
     with contextlib.ExitStack() as stack:

@@ -78,18 +78,18 @@ def follow_teacher(
 
 
 def _contrast(units: Floats) -> Floats:
-    """Return the gradient of a softmax loss on rows of anchor, positive, negative, anchor, ..."""
-    anchors, others = units[0::3], np.vstack([units[1::3], units[2::3]])
-    errors = softmax(anchors @ others.T / _TEMPERATURE, axis=1)
-    errors[np.diag_indices(len(anchors))] -= 1
+    """Return the gradient of a softmax loss on rows of text, positive, negative, text, ..."""
+    texts, others = units[0::3], np.vstack([units[1::3], units[2::3]])
+    errors = softmax(texts @ others.T / _TEMPERATURE, axis=1)
+    errors[np.diag_indices(len(texts))] -= 1
     gradient = np.empty_like(units)
     gradient[0::3] = errors @ others
-    gradient[1::3], gradient[2::3] = np.split(errors.T @ anchors, 2)
+    gradient[1::3], gradient[2::3] = np.split(errors.T @ texts, 2)
     return gradient
 
 
 def separate_triplets(rows: Floats, weights: Floats, counts: Any, rng: np.random.Generator) -> None:
-    """Rank each anchor's positive above its hard negative and the rest of the batch."""
+    """Rank each text's positive above its hard negative and the rest of the batch."""
     history = np.full(len(rows), _TRIPLET_INERTIA, dtype=np.float32)
     n_triplets = counts.shape[0] // 3
     for _ in range(_TRIPLET_EPOCHS):

@@ -25,17 +25,17 @@ from sklearn_sts._text.splitting import is_punctuation, plain_words
 from sklearn_sts._vectors.frequencies import (
     DEFAULT_A,
     Frequencies,
-    count_slots,
+    count_buckets,
     fixed_frequencies,
     sif_weights,
     usif_weights,
 )
 from sklearn_sts._vectors.lookup import Tokens
 from sklearn_sts._vectors.pooling import (
-    UNKNOWN_SLOTS,
+    UNKNOWN_BUCKETS,
     Floats,
     Pooler,
-    frequency_slots,
+    frequency_buckets,
     normalize_rows,
     remove_components,
 )
@@ -89,7 +89,7 @@ class SIFTransformer(Encoder):
     vectors_ : WordVectors
         The table, which is saved with the model.
     weights_ : ndarray of shape (len(vectors_) + 65536,)
-        The weight of each entry, and then of each slot that unknown words share.
+        The weight of each entry, and then of each bucket that unknown words share.
     components_ : ndarray of shape (n_removed, n_features_out_)
         The directions removed.
     component_weights_ : ndarray of shape (n_removed,)
@@ -209,7 +209,7 @@ class SIFTransformer(Encoder):
         self._check_fitted("n_features_out_")
         table, ids = self.vectors_, self._tokenize(check_flat_texts([text], "text")).ids
         is_used = (ids < len(table)) | (self.unknown != "skip")
-        weights = self.weights_[frequency_slots(ids, len(table))] * is_used
+        weights = self.weights_[frequency_buckets(ids, len(table))] * is_used
         entries = [table.words[row] if row < len(table) else None for row in ids]
         return list(zip(entries, weights.tolist(), strict=True))
 
@@ -281,11 +281,11 @@ class SIFTransformer(Encoder):
             return
         if counts_texts:
             self.counts_ = getattr(self, "counts_", 0) + self._count(texts)
-            frequencies = Frequencies.from_slot_counts(self.counts_)
+            frequencies = Frequencies.from_counts(self.counts_)
         elif self.weighting != "uniform":
             frequencies = fixed_frequencies(self.frequencies, self.vectors_)
         if self.weighting == "uniform":
-            weights = np.ones(len(self.vectors_) + UNKNOWN_SLOTS)
+            weights = np.ones(len(self.vectors_) + UNKNOWN_BUCKETS)
         elif self.weighting == "sif":
             weights = sif_weights(frequencies, self.a)
         else:
@@ -333,9 +333,9 @@ class SIFTransformer(Encoder):
         )
 
     def _count(self, texts: list[str]) -> NDArray[np.int64]:
-        counts = np.zeros(len(self.vectors_) + UNKNOWN_SLOTS, dtype=np.int64)
+        counts = np.zeros(len(self.vectors_) + UNKNOWN_BUCKETS, dtype=np.int64)
         for block in _blocks(texts):
-            counts += count_slots(self._tokenize(block), len(self.vectors_))
+            counts += count_buckets(self._tokenize(block), len(self.vectors_))
         return counts
 
     def _finish(self, means: Floats) -> None:

@@ -100,14 +100,14 @@ def _effects(
     return sorted(effects, key=lambda effect: -abs(effect[1]))
 
 
-def _summary(parts: dict[str, Any], heading: str) -> str:
+def _summary(findings: dict[str, Any], heading: str) -> str:
     lines = {
-        "Matched": [a if a == b else f"{a} ~ {b}" for a, b in parts["matched"]],
-        "Missing from the second text": parts["missing"],
-        "Added in the second text": parts["added"],
-        "Conflicts": map(str, parts["conflicts"]),
+        "Matched": [a if a == b else f"{a} ~ {b}" for a, b in findings["matched"]],
+        "Missing from the second text": findings["missing"],
+        "Added in the second text": findings["added"],
+        "Conflicts": map(str, findings["conflicts"]),
         "What moved it": [
-            f"{what}: {size:+.2f}" for what, size in parts["effects"][:_N_EFFECTS_SHOWN]
+            f"{what}: {size:+.2f}" for what, size in findings["effects"][:_N_EFFECTS_SHOWN]
         ],
     }
     filled = {title: "; ".join(items) for title, items in lines.items()}
@@ -117,7 +117,7 @@ def _summary(parts: dict[str, Any], heading: str) -> str:
 def explain_pair(
     pair: tuple[str, str], alignment: Alignment, score: Scorer, heading: str
 ) -> dict[str, Any]:
-    """Return the parts of `explain` that are in words. `score` gives the number that they move."""
+    """Return what `explain` says in words. `score` gives the number that differences move."""
     mismatch = LexicalMismatch()
     [(first, second)] = mismatch.analyse([pair])
     only_first, only_second = (
@@ -149,5 +149,5 @@ def explain_pair(
     ):
         conflicts = swapped
     effects = _effects(first.words, second.words, lone, conflicts, score)
-    parts = {"matched": matched, **lone, "conflicts": conflicts, "effects": effects}
-    return parts | {"summary": _summary(parts, heading)}
+    findings = {"matched": matched, **lone, "conflicts": conflicts, "effects": effects}
+    return findings | {"summary": _summary(findings, heading)}

@@ -1,4 +1,4 @@
-"""Hashes of words, and a compact table from hashes to row numbers.
+"""Hashes of words, and a compact map from hashes to row numbers.
 
 Vectors for unknown words are derived from these hashes, so saved models depend on them.
 """
@@ -17,7 +17,7 @@ Hashes: TypeAlias = NDArray[np.uint64]
 SEED = np.uint64(0xCBF29CE484222325)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
-# A slot packs 40 bits of the hash with the row number, so that a look-up reads memory once.
+# A cell packs 40 bits of the hash with the row number, so that a look-up reads memory once.
 _ROW_BITS = np.uint64(24)
 MAX_ROWS = (1 << 24) - 2
 _ROW_MASK = np.uint64((1 << 24) - 1)
@@ -54,51 +54,51 @@ def combine(first: np.uint64, second: np.uint64) -> np.uint64:
 
 
 @subroutine
-def _slot(table: Hashes, key: np.uint64) -> np.uint64:
-    mask = np.uint64(len(table) - 1)
-    slot = key & mask
-    while table[slot] and (table[slot] ^ key) >> _ROW_BITS:
-        slot = (slot + np.uint64(1)) & mask
-    return slot
+def _place(hash_map: Hashes, key: np.uint64) -> np.uint64:
+    mask = np.uint64(len(hash_map) - 1)
+    place = key & mask
+    while hash_map[place] and (hash_map[place] ^ key) >> _ROW_BITS:
+        place = (place + np.uint64(1)) & mask
+    return place
 
 
 @subroutine
-def find(table: Hashes, state: np.uint64) -> int:
+def find(hash_map: Hashes, state: np.uint64) -> int:
     """Return the row stored for a hash, or -1."""
-    return np.int64(table[_slot(table, scramble(state))] & _ROW_MASK) - 1  # type: ignore[return-value]
+    return np.int64(hash_map[_place(hash_map, scramble(state))] & _ROW_MASK) - 1  # type: ignore[return-value]
 
 
 @subroutine
-def find_or_add(table: Hashes, state: np.uint64, row: int) -> int:
+def find_or_add(hash_map: Hashes, state: np.uint64, row: int) -> int:
     """Return the row stored for a hash, after storing `row` if there is none."""
     key = scramble(state)
-    slot = _slot(table, key)
-    if not table[slot]:
-        table[slot] = (key & ~_ROW_MASK) | np.uint64(row + 1)
-    return np.int64(table[slot] & _ROW_MASK) - 1  # type: ignore[return-value]
+    place = _place(hash_map, key)
+    if not hash_map[place]:
+        hash_map[place] = (key & ~_ROW_MASK) | np.uint64(row + 1)
+    return np.int64(hash_map[place] & _ROW_MASK) - 1  # type: ignore[return-value]
 
 
 def empty_table(n_rows: int) -> Hashes:
-    """Allocate a table with room for `n_rows`."""
+    """Allocate a hash map with room for `n_rows`."""
     if n_rows > MAX_ROWS:
         raise ValueError(f"At most {MAX_ROWS:,} words can be indexed at once, got {n_rows:,}.")
-    # A power of two, and at most 40% full, so that most searches end at their first slot.
+    # A power of two, and at most 40% full, so that most searches end at their first cell.
     return np.zeros(1 << (5 * n_rows // 2).bit_length(), dtype=np.uint64)
 
 
 def index_rows(hashes: Hashes, rows: NDArray[np.int64]) -> Hashes:
-    """Build a table from each hash to the row beside it; the first of equal hashes wins."""
-    table, keys = empty_table(len(hashes)), scramble(hashes)  # type: ignore[arg-type]
+    """Build a hash map from each hash to the row beside it; the first of equal hashes wins."""
+    hash_map, keys = empty_table(len(hashes)), scramble(hashes)  # type: ignore[arg-type]
     cells = (keys & ~_ROW_MASK) | (rows + 1).astype(np.uint64)
     # All go to their places at once, and each that finds another hash there tries the next.
     cells, places = np.array([cells, keys])[:, ::-1].copy()  # The last to be written stays.
     while len(cells):
-        places &= np.uint64(len(table) - 1)
-        is_free = table[places] == 0
-        table[places[is_free]] = cells[is_free]
-        moves_on = (table[places] ^ cells) > _ROW_MASK
+        places &= np.uint64(len(hash_map) - 1)
+        is_free = hash_map[places] == 0
+        hash_map[places[is_free]] = cells[is_free]
+        moves_on = (hash_map[places] ^ cells) > _ROW_MASK
         cells, places = cells[moves_on], places[moves_on] + np.uint64(1)
-    return table
+    return hash_map
 
 
 @subroutine
@@ -109,14 +109,14 @@ def may_hold(sieve: NDArray[np.uint8], state: np.uint64) -> int:
 
 
 def build_sieve(hashes: Hashes) -> NDArray[np.uint8]:
-    """Set one bit for each hash. Unlike a table, the bits stay in the processor's cache."""
+    """Set one bit for each hash. Unlike a hash map, the bits stay in the processor's cache."""
     bits = np.zeros(1 << _SIEVE_BITS, dtype=np.bool_)
     bits[hashes >> _SIEVE_SHIFT] = True
     return np.packbits(bits, bitorder="little")
 
 
 def build_table(hashes: Hashes) -> Hashes:
-    """Build a table from each hash to its first position."""
+    """Build a hash map from each hash to its first position."""
     return index_rows(hashes, np.arange(len(hashes)))
 
 

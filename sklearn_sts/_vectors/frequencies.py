@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sklearn_sts._core.paths import FileVersion
 from sklearn_sts._vectors.everyday import DIGITS_OF_WORD
 from sklearn_sts._vectors.lookup import CONTINUATION, EVERYDAY_WORDPIECE, WORDS, Tokens
-from sklearn_sts._vectors.pooling import UNKNOWN_SLOTS, frequency_slots
+from sklearn_sts._vectors.pooling import UNKNOWN_BUCKETS, frequency_buckets
 from sklearn_sts._vectors.word_vectors import WordVectors
 
 DEFAULT_A = 1e-3  # As in Arora, Liang and Ma (2017).
@@ -24,23 +24,23 @@ _USIF_SENTENCE_LENGTH = 11
 
 
 class Frequencies(NamedTuple):
-    """Probabilities by frequency slot, and those of the source's own vocabulary."""
+    """Probabilities by frequency bucket, and those of the source's own vocabulary."""
 
-    by_slot: NDArray[np.float64]
+    by_bucket: NDArray[np.float64]
     of_vocabulary: NDArray[np.float64]
 
     @classmethod
-    def from_slot_counts(cls, counts: NDArray[Any]) -> "Frequencies":
-        by_slot = counts / (counts.sum() or 1)
-        return cls(by_slot, by_slot[by_slot > 0])
+    def from_counts(cls, counts: NDArray[Any]) -> "Frequencies":
+        by_bucket = counts / (counts.sum() or 1)
+        return cls(by_bucket, by_bucket[by_bucket > 0])
 
 
-def count_slots(
+def count_buckets(
     tokens: Tokens, n_rows: int, text_counts: NDArray[Any] | None = None
 ) -> NDArray[Any]:
-    """Count tokens by frequency slot, each text `text_counts` times."""
+    """Count tokens by frequency bucket, each text `text_counts` times."""
     repeats = None if text_counts is None else np.repeat(text_counts, np.diff(tokens.offsets))
-    return np.bincount(frequency_slots(tokens.ids, n_rows), repeats, n_rows + UNKNOWN_SLOTS)
+    return np.bincount(frequency_buckets(tokens.ids, n_rows), repeats, n_rows + UNKNOWN_BUCKETS)
 
 
 def read_word_counts(path: Any) -> dict[str, float]:
@@ -75,14 +75,15 @@ def _from_mapping(counts: Mapping[str, float], vectors: WordVectors) -> Frequenc
             )
     if not values.any():
         raise ValueError("frequencies holds no positive count.")
-    by_slot = count_slots(vectors.lookup.resolve([[word] for word in words]), len(vectors), values)
+    tokens = vectors.lookup.resolve([[word] for word in words])
+    by_bucket = count_buckets(tokens, len(vectors), values)
     if vectors.arrays.scheme != WORDS:
         if vectors.counts is not None and vectors.counts.any():
             # A list of words says nothing of punctuation or most pieces; the table does.
-            own = np.pad(vectors.counts, (0, UNKNOWN_SLOTS)) / vectors.counts.sum()
-            by_slot = np.where(by_slot > 0, by_slot, own * by_slot.sum())
-        return Frequencies.from_slot_counts(by_slot)
-    return Frequencies(by_slot / values.sum(), values[values > 0] / values.sum())
+            own = np.pad(vectors.counts, (0, UNKNOWN_BUCKETS)) / vectors.counts.sum()
+            by_bucket = np.where(by_bucket > 0, by_bucket, own * by_bucket.sum())
+        return Frequencies.from_counts(by_bucket)
+    return Frequencies(by_bucket / values.sum(), values[values > 0] / values.sum())
 
 
 @functools.lru_cache(maxsize=2)
@@ -112,7 +113,7 @@ def fixed_frequencies(source: Any, vectors: WordVectors) -> Frequencies:
     if isinstance(source, str) and source == "auto":
         if vectors.counts is None:
             return _english(vectors)
-        return Frequencies.from_slot_counts(np.pad(vectors.counts, (0, UNKNOWN_SLOTS)))
+        return Frequencies.from_counts(np.pad(vectors.counts, (0, UNKNOWN_BUCKETS)))
     if isinstance(source, str | os.PathLike) and os.path.isfile(os.path.expanduser(source)):
         return _from_file(FileVersion.of(source), vectors)
     if hasattr(source, "items"):
@@ -125,7 +126,7 @@ def fixed_frequencies(source: Any, vectors: WordVectors) -> Frequencies:
 
 def sif_weights(frequencies: Frequencies, a: float) -> NDArray[np.float64]:
     """Return the weights of Arora, Liang and Ma (2017)."""
-    return a / (a + frequencies.by_slot)
+    return a / (a + frequencies.by_bucket)
 
 
 def default_weights(vectors: WordVectors) -> NDArray[np.float32]:
@@ -145,5 +146,5 @@ def usif_weights(frequencies: Frequencies) -> NDArray[np.float64]:
         )
     a = (1 - n_frequent / size) / (n_frequent / 2)
     return np.asarray(
-        a / (np.maximum(frequencies.by_slot, frequencies.of_vocabulary.min()) + a / 2)
+        a / (np.maximum(frequencies.by_bucket, frequencies.of_vocabulary.min()) + a / 2)
     )

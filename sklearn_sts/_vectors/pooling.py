@@ -11,15 +11,15 @@ from sklearn_sts._vectors.lookup import UNKNOWN_BITS, Tokens
 
 Floats: TypeAlias = NDArray[np.float32]
 
-# Unknown tokens share this many frequency slots, which follow those of the table's rows.
-UNKNOWN_SLOTS = 1 << 16
+# Unknown tokens share this many frequency buckets, which follow those of the table's rows.
+UNKNOWN_BUCKETS = 1 << 16
 _WINDOW_BITS = UNKNOWN_BITS // 2
 _WINDOW_MASK = (1 << _WINDOW_BITS) - 1
 # Asking for rows this many tokens early pools documents 1.3 times as fast, and rare words twice.
 _TOKENS_AHEAD = 16
 _CACHE_LINE_BYTES = 64
 # Many times the distinct tokens of a page, so that few repeats go unnoticed.
-_RECENT_SLOTS = 4096
+_N_RECENT = 4096
 # A sentence has too few repeats to pay for finding them.
 _MIN_TOKENS_TO_MERGE = 64
 
@@ -32,9 +32,9 @@ def sign_pattern(n_features: int) -> Floats:
     return np.ascontiguousarray(np.where(draws < 0.5, -1, 1).T, dtype=np.float32)
 
 
-def frequency_slots(ids: NDArray[np.int32], n_rows: int) -> NDArray[np.int32]:
+def frequency_buckets(ids: NDArray[np.int32], n_rows: int) -> NDArray[np.int32]:
     """Map token ids to their places in an array of frequencies or weights."""
-    return np.where(ids < n_rows, ids, n_rows + (ids - n_rows) % UNKNOWN_SLOTS)
+    return np.where(ids < n_rows, ids, n_rows + (ids - n_rows) % UNKNOWN_BUCKETS)
 
 
 @kernel
@@ -92,7 +92,7 @@ def _merge_repeats(
     distinct = np.empty(len(ids), np.int32)
     shares = np.empty(len(ids), np.float32)
     ends = np.empty(len(offsets), np.int64)
-    recent = np.full(_RECENT_SLOTS, -1, np.int32)
+    recent = np.full(_N_RECENT, -1, np.int32)
     ends[0] = size = 0
     for text in range(len(offsets) - 1):
         start, end, first = offsets[text], offsets[text + 1], size
@@ -102,11 +102,11 @@ def _merge_repeats(
             distinct[np.uint64(size)], shares[np.uint64(size)] = token, 0
             place = size
             if end - start >= _MIN_TOKENS_TO_MERGE:
-                slot = np.uint64(token & (_RECENT_SLOTS - 1))
+                cell = np.uint64(token & (_N_RECENT - 1))
                 # These compile without branches: the processor cannot guess what is a repeat.
-                place = recent[slot] if recent[slot] >= first else size
+                place = recent[cell] if recent[cell] >= first else size
                 place = place if distinct[np.uint64(place)] == token else size
-                recent[slot] = place
+                recent[cell] = place
             shares[np.uint64(place)] += share
             size += place == size
         ends[text + 1] = size
@@ -137,7 +137,7 @@ def _pool(
             first = np.uint64(ids[token])
             if first >= n_rows:
                 unknown = np.int64(first) - n_rows
-                factor = shares[token] * factors[n_rows + unknown % UNKNOWN_SLOTS]
+                factor = shares[token] * factors[n_rows + unknown % UNKNOWN_BUCKETS]
                 low, high = np.uint64(unknown & _WINDOW_MASK), np.uint64(unknown >> _WINDOW_BITS)
                 for j in range(n_features):
                     at = np.uint64(j)
@@ -164,7 +164,7 @@ def _pool(
 
 
 class Pooler(NamedTuple):
-    """A table's stored rows, and the factor for each frequency slot."""
+    """A table's stored rows, and the factor for each frequency bucket."""
 
     rows: NDArray[Any]
     factors: Floats

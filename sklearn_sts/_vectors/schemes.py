@@ -100,16 +100,16 @@ def make_lookup(joined_words: str, n_rows: int, scheme: str) -> Lookup:
 
 def closest_compiled_scheme(definition: str) -> str | None:
     """Return the scheme that equals a `tokenizers` definition on ASCII text, if there is one."""
-    parts = json.loads(definition)
-    model, normalizer = parts["model"], parts["normalizer"] or {}
+    settings = json.loads(definition)
+    model, normalizer = settings["model"], settings["normalizer"] or {}
     is_bert = (
         model.get("type") == "WordPiece"
         and model["continuing_subword_prefix"] == CONTINUATION
         and model["max_input_chars_per_word"] == MAX_WORDPIECE_LENGTH
         and normalizer.get("type") == "BertNormalizer"
         and normalizer["lowercase"]
-        and (parts["pre_tokenizer"] or {}).get("type") == "BertPreTokenizer"
-        and all(token["special"] for token in parts["added_tokens"])
+        and (settings["pre_tokenizer"] or {}).get("type") == "BertPreTokenizer"
+        and all(token["special"] for token in settings["added_tokens"])
     )
     if not is_bert:
         return None

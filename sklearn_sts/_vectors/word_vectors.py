@@ -15,7 +15,7 @@ from sklearn_sts._core.validation import check_choice
 from sklearn_sts._vectors import sources
 from sklearn_sts._vectors.arrays import VectorArrays, make_table, quantized
 from sklearn_sts._vectors.lookup import COMPILED_SCHEMES, WORDS, Lookup
-from sklearn_sts._vectors.pooling import UNKNOWN_SLOTS, Floats, Pooler
+from sklearn_sts._vectors.pooling import UNKNOWN_BUCKETS, Floats, Pooler
 from sklearn_sts._vectors.schemes import make_lookup
 
 # Enough for a steady median, and few enough to leave most of a memory map unread.
@@ -90,10 +90,10 @@ class WordVectors(metaclass=PickledByPublicName):
         self._adopt(make_table(words, np.array(matrix, dtype=np.float32), counts, tokenization))
 
     def _adopt(self, table: VectorArrays) -> Self:
-        parts: list[Any] = [
-            _read_only(part) if isinstance(part, np.ndarray) else part for part in table
+        fields: list[Any] = [
+            _read_only(item) if isinstance(item, np.ndarray) else item for item in table
         ]
-        vars(self)["arrays"] = VectorArrays(*parts)
+        vars(self)["arrays"] = VectorArrays(*fields)
         return self
 
     @classmethod
@@ -221,14 +221,14 @@ class WordVectors(metaclass=PickledByPublicName):
         ----------
         weights : float or array-like, default=1.0
             One weight for all tokens, or one for each row and then one for each of the 65,536
-            slots that unknown words share, as in ``SIFTransformer.weights_``.
+            buckets that unknown words share, as in ``SIFTransformer.weights_``.
 
         Returns
         -------
         callable
             It returns float32 of shape (n_texts, n_features).
         """
-        scales = np.concatenate([self.arrays.scales, np.full(UNKNOWN_SLOTS, self.typical_value)])
+        scales = np.concatenate([self.arrays.scales, np.full(UNKNOWN_BUCKETS, self.typical_value)])
         return Pooler(self.arrays.rows, (scales * weights).astype(np.float32))
 
     def _row(self, word: str) -> int | None:
