@@ -15,6 +15,7 @@ import networks
 import pairs
 import searching
 from common import print_header
+from starting import starting
 from sweep import sweep
 
 from sklearn_sts import datasets
@@ -24,7 +25,7 @@ COMPARISONS = {
     for section in (
         encoding.static,
         encoding.context,
-        encoding.starting,
+        starting,
         encoding.loading,
         encoding.transformer,
         pairs.features,
@@ -54,6 +55,8 @@ parser.add_argument(
 )
 arguments = parser.parse_args()
 
+# Otherwise a small warm-up would leave the compiling to a timed run.
+os.environ["SKLEARN_STS_COMPILE"] = "always"
 stories = datasets.load_rocstories(arguments.stories).data
 print(f"{len(os.sched_getaffinity(0))} cores")
 if chosen := [name for name in arguments.only if name in COMPARISONS]:

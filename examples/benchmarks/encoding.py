@@ -10,7 +10,7 @@ import inputs
 import numpy as np
 import pandas as pd
 import polars as pl
-from measure import compare, duration, report, run_process, seconds, seconds_and_memory
+from measure import compare, duration, seconds, seconds_and_memory
 from peers import load_model2vec, load_wordllama
 
 from sklearn_sts import (
@@ -169,19 +169,3 @@ def loading(stories: np.ndarray) -> None:
         theirs,
         f"a later process opens them in {duration(reopening)}",
     )
-
-
-def starting(stories: np.ndarray) -> None:
-    score = [
-        sys.executable,
-        "-c",
-        "import sklearn_sts; sklearn_sts.similarity('A cat sleeps.', 'A dog barks.')",
-    ]
-    ours, theirs = (
-        min(run_process(command)[0] for _ in range(5))
-        for command in (score, [sys.executable, "-c", "import sklearn.pipeline"])
-    )
-    compare("Process start to first score", ours, "`import sklearn.pipeline`", theirs)
-    with tempfile.TemporaryDirectory() as empty:
-        first = run_process(score, env={**os.environ, "NUMBA_CACHE_DIR": empty})[0]
-    report("The very first run, which compiles", first)
