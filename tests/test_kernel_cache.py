@@ -57,6 +57,19 @@ def test_only_what_a_kernel_depends_on_recompiles_it(package):
     assert run(package)[0] == 42
 
 
+def test_code_on_disk_is_loaded_only_for_enough_work(package):
+    run(package)
+    calls = "import sys\nfrom sklearn_sts.outer import job\nfor _ in range({}): job(2)\n"
+    for n_calls, is_loaded in [(10, False), (5000, True)]:
+        check = calls.format(n_calls) + f"assert ('numba' in sys.modules) is {is_loaded}"
+        assert run(package, check, SKLEARN_STS_COMPILE="") == (21, "")
+
+
+def test_a_file_that_changes_after_import_is_not_run(package):
+    edit = "import sklearn_sts.outer\nopen('sklearn_sts/inner.py', 'w').close()"
+    assert run(package, edit, SKLEARN_STS_COMPILE="") == (21, "")
+
+
 def test_damaged_files_are_replaced(package):
     run(package)
     for pattern, size in [("*.nbi", 0), ("*.nbi", 100), ("*.nbc", 1000)]:

@@ -10,6 +10,7 @@ import functools
 import importlib
 import inspect
 import itertools
+import linecache
 import os
 import sys
 import types
@@ -33,7 +34,10 @@ class Subroutine:
 
     def __init__(self, function: Any) -> None:
         functools.update_wrapper(self, function)
-        self.function = function
+        self.function, self._file = function, function.__code__.co_filename
+        # This is read now, since the file may be edited or upgraded before the first call.
+        linecache.checkcache(self._file)
+        self._source = "".join(linecache.getlines(self._file, function.__globals__))
 
     def bind(self, code: types.CodeType, convert: Callable[[Any], Any], **names: Any) -> Any:
         """Make a function of `code` in which `convert` has replaced each subroutine."""
@@ -45,7 +49,7 @@ class Subroutine:
 
     def as_plain_python(self, steps: Iterator[None]) -> Any:
         """Return the function, which raises StopIteration if it needs more than these steps."""
-        code = plain_python.rewrite(self.function)
+        code = plain_python.rewrite(self._file, self._source)[self.function.__name__]
         names = plain_python.names_for(steps)
         return self.bind(code, lambda callee: callee.as_plain_python(steps), **names)
 
@@ -92,10 +96,10 @@ class Kernel(Subroutine):
         if self not in self.in_use:
             if os.environ.get("NUMBA_DISABLE_JIT", "0") not in {"", "0"}:
                 return super().__call__(*arguments)
-            if os.environ.get("SKLEARN_STS_COMPILE") != "always":
-                # Python also refuses some sums that compiled code does, such as a division by
-                # zero, and a bundled application has no source to run.
-                with contextlib.suppress(StopIteration, ArithmeticError, ValueError, OSError):
+            # A bundled application may have no source to run.
+            if os.environ.get("SKLEARN_STS_COMPILE") != "always" and self._source:
+                # Python also refuses some sums that compiled code does, such as a division by 0.
+                with contextlib.suppress(StopIteration, ArithmeticError, ValueError):
                     return plain_python.attempt(*self._allowance, arguments)
             self.in_use.add(self)
         return self.compiled(*arguments)

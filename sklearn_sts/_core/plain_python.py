@@ -2,7 +2,6 @@
 
 import ast
 import functools
-import inspect
 import itertools
 import types
 from collections.abc import Callable, Iterator
@@ -24,7 +23,8 @@ def _widen(value: Any) -> Any:
 
 def names_for(steps: Iterator[None]) -> dict[str, Any]:
     """Return the names that rewritten code needs."""
-    return {"_step": steps.__next__, "_widen": _widen, "_widen_all": functools.partial(map, _widen)}
+    widen_all = functools.partial(map, functools.partial(map_values, _widen))
+    return {"_step": steps.__next__, "_widen": _widen, "_widen_all": widen_all}
 
 
 def _call(name: str, *arguments: ast.expr) -> ast.Call:
@@ -49,12 +49,11 @@ class _Rewriter(ast.NodeTransformer):
 
 
 @functools.cache
-def rewrite(function: Callable[..., Any]) -> types.CodeType:
-    """Return the code that `_Rewriter` makes of a function, with its own line numbers."""
-    lines, first_line = inspect.getsourcelines(function)
-    tree = _Rewriter().visit(ast.parse("\n" * (first_line - 1) + "".join(lines)))
-    module = compile(ast.fix_missing_locations(tree), function.__code__.co_filename, "exec")
-    return [item for item in module.co_consts if isinstance(item, types.CodeType)][-1]
+def rewrite(file: str, source: str) -> dict[str, types.CodeType]:
+    """Return the code that `_Rewriter` makes of each function of a module, by name."""
+    tree = ast.fix_missing_locations(_Rewriter().visit(ast.parse(source)))
+    constants = compile(tree, file, "exec").co_consts
+    return {item.co_name: item for item in constants if isinstance(item, types.CodeType)}
 
 
 def map_values(convert: Callable[[Any], Any], value: Any) -> Any:
