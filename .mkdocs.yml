@@ -16,6 +16,7 @@ nav:
   - data.md
   - plots.md
   - saving.md
+  - starting.md
   - scaling.md
   - extending.md
   - results.md
