@@ -4,6 +4,7 @@ import collections
 import functools
 import itertools
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -53,6 +54,7 @@ def _summed_moments(blocks: Iterable[Floats]) -> Moments:
     return functools.reduce(Moments.merge, map(Moments.of, blocks))
 
 
+@dataclass(eq=False, repr=False)
 class SIFTransformer(Encoder):
     """Encode a text as the weighted mean of its word vectors, less what all texts share.
 
@@ -118,26 +120,15 @@ class SIFTransformer(Encoder):
     (1, 2, 256)
     """
 
-    def __init__(
-        self,
-        vectors: Any = "builtin",
-        *,
-        weighting: str = "sif",
-        a: float = DEFAULT_A,
-        n_components: int | str = "auto",
-        frequencies: Any = "auto",
-        tokenizer: Callable[[str], Sequence[str]] | None = None,
-        unknown: str = "hash",
-        normalize: bool = True,
-    ) -> None:
-        self.vectors = vectors
-        self.weighting = weighting
-        self.a = a
-        self.n_components = n_components
-        self.frequencies = frequencies
-        self.tokenizer = tokenizer
-        self.unknown = unknown
-        self.normalize = normalize
+    vectors: Any = "builtin"
+    _: KW_ONLY
+    weighting: str = "sif"
+    a: float = DEFAULT_A
+    n_components: int | str = "auto"
+    frequencies: Any = "auto"
+    tokenizer: Callable[[str], Sequence[str]] | None = None
+    unknown: str = "hash"
+    normalize: bool = True
 
     def _upgrade_from_v1(self, state: dict[str, Any]) -> dict[str, Any]:
         return {**state, "normalize": False}

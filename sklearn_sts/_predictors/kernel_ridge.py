@@ -3,6 +3,7 @@
 It fits in time linear in the rows, and its state is plain arrays, as saved models need.
 """
 
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
@@ -34,21 +35,14 @@ def _blocks(n_rows: int) -> list[slice]:
     return spans(0, n_rows, _ROWS_PER_BLOCK)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class NystroemRidge(Estimator):
     """Ridge regression of any number of targets, with the penalty chosen in the same pass."""
 
-    def __init__(
-        self,
-        *,
-        alpha: float | None = None,
-        gamma: float = 0.25,
-        n_landmarks: int = 400,
-        random_state: int | np.random.RandomState | None = 0,
-    ) -> None:
-        self.alpha = alpha
-        self.gamma = gamma
-        self.n_landmarks = n_landmarks
-        self.random_state = random_state
+    alpha: float | None = None
+    gamma: float = 0.25
+    n_landmarks: int = 400
+    random_state: int | np.random.RandomState | None = 0
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

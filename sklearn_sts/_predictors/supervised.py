@@ -1,5 +1,6 @@
 """The supervised models: one learns scores, and one labels."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from sklearn_sts._predictors.nystroem import NystroemClassifier, NystroemRegress
 from sklearn_sts._predictors.supervised_base import PairPredictor
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SimilarityRegressor(RegressorMixin, PairPredictor):
     """Learn similarity scores on any scale from labelled text pairs.
 
@@ -60,24 +62,7 @@ class SimilarityRegressor(RegressorMixin, PairPredictor):
     array([5., 0.])
     """
 
-    def __init__(
-        self,
-        features: Any = None,
-        final_estimator: Any = None,
-        *,
-        extra_features: Any = None,
-        vectors: Any = "builtin",
-        directional: bool = False,
-        score_range: tuple[float, float] | None = None,
-    ) -> None:
-        super().__init__(
-            features,
-            final_estimator,
-            extra_features=extra_features,
-            vectors=vectors,
-            directional=directional,
-        )
-        self.score_range = score_range
+    score_range: tuple[float, float] | None = None
 
     def _defaults(self) -> dict[str, Any]:
         # With this many columns, a narrower kernel on more landmarks does better on validation.

@@ -2,6 +2,7 @@
 
 import functools
 from abc import ABC, abstractmethod
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -59,23 +60,16 @@ def _takes_nan(final: Any) -> bool:
     return isinstance(final, Pipeline) or get_tags(final).input_tags.allow_nan
 
 
+@dataclass(eq=False, repr=False)
 class PairPredictor(PairEstimator, ABC):
     """Fits pair features, and a final estimator on their columns."""
 
-    def __init__(
-        self,
-        features: Any = None,
-        final_estimator: Any = None,
-        *,
-        extra_features: Any = None,
-        vectors: Any = "builtin",
-        directional: bool = False,
-    ) -> None:
-        self.features = features
-        self.final_estimator = final_estimator
-        self.extra_features = extra_features
-        self.vectors = vectors
-        self.directional = directional
+    features: Any = None
+    final_estimator: Any = None
+    _: KW_ONLY
+    extra_features: Any = None
+    vectors: Any = "builtin"
+    directional: bool = False
 
     @abstractmethod
     def predict(self, X: Any) -> NDArray[Any]:
