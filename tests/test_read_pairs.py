@@ -1,4 +1,5 @@
 import csv
+import functools
 import gzip
 import io
 import json
@@ -12,6 +13,7 @@ from conftest import need
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from sklearn_sts._user_files.reader import open_frame
 from sklearn_sts.datasets import read_pairs
 
 HEADER = ["sentence1", "sentence2", "score"]
@@ -249,16 +251,48 @@ PIECES = [
     b"]",
     b"NaN",
     b" ",
+    b"first_name",
+    b'{"a":"x y","b":"z","y":',
+    b"9" * 400,
 ]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("fuzz")
 
 
 @pytest.mark.filterwarnings("ignore:.*blank text")
 @pytest.mark.parametrize("name", ["f.csv", "f.tsv", "f.json", "f.jsonl", "f", "f.csv.gz"])
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map(b"".join))
-def test_fuzzed_files_load_or_name_the_file(tmp_path_factory, name, content):
-    folder = tmp_path_factory.mktemp("fuzz")
+def test_fuzzed_files_load_or_name_the_file(folder, name, content):
     try:
         is_sound = np.shape(read(folder, content, name).data)[1] == 2
     except ValueError as error:
         is_sound = str(error).startswith(str(folder / name))
     assert is_sound
+
+
+VALUES = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.floats()
+    | st.integers()
+    | st.text('a ,:"\\{}[]\n\u2028\x85', max_size=4),
+    lambda values: st.lists(values, max_size=2) | st.dictionaries(st.just("}"), values),
+    max_leaves=3,
+)
+RECORDS = st.dictionaries(st.sampled_from(["a", "b", "", ",]"]), VALUES, max_size=3)
+
+
+@given(st.lists(RECORDS, min_size=1, max_size=3), st.sampled_from([None, 0, 1]), st.booleans())
+def test_fuzzed_json_records_are_those_that_json_reads(folder, records, indent, is_array):
+    assume(any(records))  # With no key at all, a file counts as empty.
+    dumps = functools.partial(json.dumps, ensure_ascii=False)
+    content = dumps(records, indent=indent) if is_array else "\r\n".join(map(dumps, records))
+    (folder / "f.json").write_bytes(content.encode())
+    with open_frame(folder / "f.json") as frame:
+        rows = frame.rows()
+    assert dumps([json.loads(row.spelling) for row in rows]) == dumps(records)
+    cells = [[record.get(key) for key in frame.header] for record in records]
+    assert dumps([row.cells for row in rows]) == dumps(cells)

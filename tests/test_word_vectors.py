@@ -205,7 +205,7 @@ def test_count_files(tmp_path):
 @pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.gz", "v.safetensors"])
 @given(st.data())
 def test_fuzzed_files_load_or_name_the_file(tmp_path_factory, name, data):
-    folder = tmp_path_factory.mktemp("fuzz")
+    folder = tmp_path_factory.getbasetemp()
     toy_vectors(2).save(folder / "saved")
     seeds = {"v.txt": TEXT, "v.bin": BINARY, "v.gz": gzip.compress(TEXT, mtime=0)}
     content = bytearray(seeds.get(name) or (folder / "saved").read_bytes())

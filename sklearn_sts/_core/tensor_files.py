@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
 
 from sklearn_sts._core.paths import FileVersion, StrPath, atomic_path, cache_home
 from sklearn_sts._core.persistence import FORMAT_VERSION, check_format_version
@@ -18,8 +20,6 @@ Converted = TypeVar("Converted")
 _VERSION_KEY = "sklearn_sts_format"
 # A file is the length of its header, the header in JSON, and then the arrays.
 _LENGTH_BYTES = 8
-_MAX_HEADER_BYTES = 100_000_000  # The format's own limit.
-_NUMPY_KINDS = {"F": "f", "I": "i", "U": "u"}
 
 
 def is_tensor_file(path: Path) -> bool:
@@ -32,8 +32,6 @@ def is_tensor_file(path: Path) -> bool:
 
 def write_tensors(arrays: Mapping[str, NDArray[Any]], path: StrPath, **metadata: str) -> None:
     """Write the file whole or not at all."""
-    from safetensors.numpy import save_file
-
     contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     with atomic_path(path) as temporary:
         temporary.touch()
@@ -46,25 +44,23 @@ def _as_numbers(data: NDArray[np.uint8], dtype: str) -> NDArray[Any]:
     """View bytes as a safetensors type, such as "F32" or "I8"."""
     if dtype == "BF16":  # NumPy lacks bfloat16, which is the upper half of a float32.
         return (data.view("<u2").astype(np.uint32) << 16).view(np.float32)
-    kind, n_bits = dtype[0], int(dtype[1:])
-    return data.view(f"<{_NUMPY_KINDS[kind]}{n_bits // 8}")
+    return data.view(bool if dtype == "BOOL" else f"<{dtype[0].lower()}{int(dtype[1:]) // 8}")
 
 
 def read_tensors(path: Path) -> tuple[dict[str, NDArray[Any]], dict[str, str]]:
     """Return read-only arrays and the metadata. The safetensors package would copy them."""
     try:
         content = np.memmap(path, dtype=np.uint8, mode="r")
-        header_length = int.from_bytes(content[:_LENGTH_BYTES].tobytes(), "little")
-        header_end = _LENGTH_BYTES + min(header_length, _MAX_HEADER_BYTES)
-        header = json.loads(content[_LENGTH_BYTES:header_end].tobytes())
-        metadata = dict(header.pop("__metadata__", None) or {})
+        with safe_open(path, "numpy") as file:  # This checks the whole header.
+            metadata = file.metadata() or {}
         version = int(metadata.get(_VERSION_KEY, 0))
+        header_end = _LENGTH_BYTES + int.from_bytes(content[:_LENGTH_BYTES].tobytes(), "little")
         arrays = {}
-        for name, entry in header.items():
-            start, end = entry["data_offsets"]
-            data = np.asarray(content[header_end + start : header_end + end])
-            arrays[name] = _as_numbers(data, entry["dtype"]).reshape(entry["shape"])
-    except (ValueError, KeyError, TypeError, AttributeError, IndexError) as error:
+        for name, entry in json.loads(content[_LENGTH_BYTES:header_end].tobytes()).items():
+            if name != "__metadata__":
+                data = np.asarray(content[header_end:][slice(*entry["data_offsets"])])
+                arrays[name] = _as_numbers(data, entry["dtype"]).reshape(entry["shape"])
+    except (SafetensorError, ValueError, TypeError) as error:
         raise ValueError(f"{path} is damaged, cut short or of an unknown kind: {error}") from None
     check_format_version(version, str(path))
     return arrays, metadata
@@ -81,8 +77,6 @@ def convert_once(
     load: Callable[[Path], Converted],
 ) -> Converted:
     """Return what `convert` makes of a source file, from the cache folder after the first time."""
-    from safetensors import SafetensorError
-
     place, version = _short_hash(source.path), _short_hash(source)
     try:
         cached = cache_home() / "converted" / f"{place}-{version}-{FORMAT_VERSION}.safetensors"
