@@ -197,6 +197,12 @@ def test_real_file_with_a_wrong_header():
     assert len(WordVectors.load(path)) == len(path.read_bytes().splitlines()) - 1
 
 
+@pytest.mark.filterwarnings("error")
+def test_word_without_its_one_value_is_named(tmp_path):
+    with pytest.raises(ValueError, match="line 3 has 0 values"):
+        load(tmp_path, "v.txt", b"cat 1\ndog 2\ncow\nhen 3\n")
+
+
 def test_count_files(tmp_path):
     (tmp_path / "counts").write_text("word;count\nnan;5\n\nnull;2\nnan;1\n")
     assert read_word_counts(tmp_path / "counts") == {"nan": 6, "null": 2}

@@ -18,7 +18,10 @@ def line_records(lines: Iterable[str]) -> Iterator[Row]:
             except (ValueError, RecursionError):
                 record = None
             if not isinstance(record, dict):
-                raise ValueError(f"line {number} is not one JSON object, as JSON Lines needs.")
+                raise ValueError(
+                    f"line {number} is not one JSON object. The file must be an array of objects, "
+                    "or hold one object a line, and nothing else."
+                )
             yield Row(number, [record], line.strip())
 
 

@@ -97,7 +97,7 @@ def _parse_lines(lines: list[tuple[int, bytes]], width: int) -> Block:
     words, values = [], []
     for number, line in lines:
         word, _, rest = line.partition(b" ")
-        if rest.count(b" ") != width - 1:
+        if not rest or rest.count(b" ") != width - 1:
             word, rest = _split_odd_line(number, line, width)
         words.append(word)
         values.append(rest)
