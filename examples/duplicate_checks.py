@@ -2,9 +2,10 @@
 
 Usage: python examples/duplicate_checks.py EVERYDAY PARAPHRASES [train|test]
 
-EVERYDAY is a folder with banking77.jsonl.gz, whose records have a `text` and a `split`.
-PARAPHRASES is one with misspellings.tsv.gz, whose lines hold a real misspelling and its word, as
-codespell's dictionaries list them.
+EVERYDAY is a folder with banking77.jsonl.gz, whose records have a `text` and a `split`, and with
+names.jsonl.gz, whose records have a `reference` list of different things. PARAPHRASES is one with
+misspellings.tsv.gz, whose lines hold a real misspelling and its word, as codespell's dictionaries
+list them. The package's own list comes from those too, so that check is not of unseen slips.
 """
 
 import gzip
@@ -19,12 +20,6 @@ import numpy as np
 from common import print_header, print_row
 
 from sklearn_sts import datasets, find_duplicates
-
-FOOTER = (
-    " This email and its attachments are confidential and intended only for the addressee. If you"
-    " have received it in error, please notify the sender immediately and delete it from your"
-    " system. Any other use of it is strictly prohibited by law."
-)
 
 
 def lines_of(path: Path) -> list[str]:
@@ -41,10 +36,17 @@ def misspelt(text: str, misspellings: dict[str, list[str]], shortest: int) -> st
     return text[: word.start()] + rng.choice(misspellings[word[0]]) + text[word.end() :]
 
 
-def swapped(text: str) -> str | None:
-    sentences = re.split(r"(?<=[.?!])\s+", text.strip())
-    is_two = len(sentences) == 2 and sentences[1][-1] in ".?!"
-    return " ".join(reversed(sentences)) if is_two else None
+def with_letters_exchanged(text: str, shortest: int) -> str | None:
+    places = [
+        at
+        for word in re.finditer(rf"\b[a-z]{{{shortest},}}\b", text)
+        for at in range(word.start(), word.end() - 1)
+        if text[at] != text[at + 1]
+    ]
+    if not places:
+        return None
+    at = rng.choice(places)
+    return text[:at] + text[at + 1] + text[at] + text[at + 2 :]
 
 
 def leaders(texts: list[str]) -> dict[int, int]:
@@ -72,11 +74,16 @@ print_header(f"banking77 {split} rows, copied with", "Copies", "Share found")
 for shortest, which in [(1, "any word"), (4, "a word of 4+ letters"), (6, "a word of 6+ letters")]:
     copies = [misspelt(text, misspellings, shortest) for text in texts]
     print_recall(f"{which} misspelt", texts, copies)
-print_recall("two sentences swapped", texts, list(map(swapped, texts)))
+for shortest in (6, 8):
+    copies = [with_letters_exchanged(text, shortest) for text in texts]
+    print_recall(f"two letters exchanged in a word of {shortest}+ letters", texts, copies)
+print_recall("every letter a capital", texts, [text.upper() for text in texts])
+print_recall("other closing punctuation", texts, [text.rstrip(".?! ") + "?!" for text in texts])
 
-plain, with_footer = leaders(texts), leaders([text + FOOTER for text in texts])
-print_header("Rows", "Dropped", "Dropped with a footer on each", "Rows that change")
-print_row(len(texts), len(plain), len(with_footer), len(plain.keys() ^ with_footer.keys()))
+lists = [json.loads(line)["reference"] for line in lines_of(everyday / "names.jsonl.gz")]
+merged = [(names[first], names[row]) for names in lists for row, first in leaders(names).items()]
+print_header("Reference lists of names", "Names", "Merged", "Which")
+print_row(len(lists), sum(map(len, lists)), len(merged), "; ".join(map(" = ".join, merged)))
 
 print_header("Labelled pairs", "Merged", "Precision", "Recall")
 for name, fetch, least in [

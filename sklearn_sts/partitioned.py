@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import itertools
 import re
 from collections.abc import Callable
 from typing import Any
@@ -15,8 +16,8 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.validation import check_not_empty, check_texts
-from sklearn_sts._duplicates import shards
-from sklearn_sts._duplicates.groups import DuplicateGroup
+from sklearn_sts._duplicates.forms import Forms, forms_of
+from sklearn_sts._duplicates.groups import DuplicateGroup, Finder
 from sklearn_sts._encoders.sif import SIFTransformer
 from sklearn_sts._index.encoding import check_texts_or_missing
 
@@ -24,6 +25,8 @@ __all__ = ["find_duplicates", "fit", "predict", "transform"]
 
 # Merging as a tree spares any one worker from holding every partition's summary.
 _TOTALS_PER_MERGE = 16
+# Every partition sends rows to every shard, so more shards would swamp the scheduler with tasks.
+_MOST_SHARDS = 128
 # How Python prints a tuple, list or array of strings.
 _PRINTED_GROUP = re.compile(r"""[(\[](?=['"].*['"],?\s+['"]).*['"][)\]]""", re.DOTALL)
 
@@ -202,11 +205,30 @@ def predict(model: Any, collection: Any, *, method: str = "predict") -> Any:
     return _apply(model, method, collection)
 
 
+def _deal(rows: Any, n_shards: int) -> list[Any]:
+    """Return each shard's rows, texts and forms from one partition, and then its length."""
+    texts = check_texts_or_missing(rows, "texts")
+    forms = forms_of(texts)
+    fields = np.arange(len(texts)), np.array(texts, dtype=object), *forms
+    shards = np.where(forms.respelt, forms.respelt % n_shards, n_shards)  # Blanks go to none.
+    return [*([field[shards == at] for field in fields] for at in range(n_shards)), len(texts)]
+
+
+def _group_shard(hands: list[Any], lengths: list[int]) -> list[DuplicateGroup]:
+    rows, texts, *forms = map(np.concatenate, zip(*hands, strict=True))
+    rows += np.repeat(np.cumsum(lengths) - lengths, [len(hand[0]) for hand in hands])
+    groups = Finder(texts.tolist(), verbose=False).groups(None, Forms(*forms).settled())
+    return [
+        DuplicateGroup(int(rows[at]), rows[copies].tolist(), scores)
+        for at, copies, scores in groups
+    ]
+
+
 def find_duplicates(collection: Any) -> list[DuplicateGroup]:
     """Find duplicates across partitions, with the result of `find_duplicates` on all the texts.
 
-    It applies the default, strict rule. The workers rule out each text that resembles no other,
-    and one of them groups the rest, which must fit in its memory.
+    It finds copies, as the default does. Texts are dealt among the workers by the hash of their
+    form, so none has to hold more than its share.
 
     Parameters
     ----------
@@ -230,14 +252,9 @@ def find_duplicates(collection: Any) -> list[DuplicateGroup]:
     >>> find_duplicates(dd.from_dict({"text": texts}, npartitions=2))[0].duplicates
     [2]
     """
-    delayed = require("dask").delayed
-    parts = _each(collection, check_texts_or_missing, "texts")
-    firsts = delayed(np.cumsum)([0, *map(delayed(len), parts)])
-    split = [delayed(shards.split)(texts, firsts[number]) for number, texts in enumerate(parts)]
-    suspects = [
-        delayed(shards.suspects)([pieces[shard] for pieces in split])
-        for shard in range(shards.N_SHARDS)
-    ]
-    rows = delayed(np.unique)(delayed(np.concatenate)(suspects))
-    chosen = [delayed(shards.pick)(texts, firsts[at], rows) for at, texts in enumerate(parts)]
-    return list(delayed(shards.group)(chosen, rows).compute())
+    dask, n_shards = require("dask"), min(collection.npartitions, _MOST_SHARDS)
+    dealt = _each(collection, _deal, n_shards)
+    lengths = dask.delayed(list)([hands[-1] for hands in dealt])
+    group = dask.delayed(_group_shard)
+    shards = [group([hands[shard] for hands in dealt], lengths) for shard in range(n_shards)]
+    return sorted(itertools.chain(*dask.compute(*shards)))

@@ -1,4 +1,4 @@
-"""Model-labelled pairs, one to a line, that the strict rule must merge or keep apart."""
+"""Model-labelled pairs, one to a line, that are copies or must stay apart."""
 
 
 def _pairs(lines):
@@ -109,13 +109,36 @@ Compra una mesa grande | Compra una pesa grande
 Il cane è in casa | Il pane è in casa
 Ik heb een boot | Ik heb een poot
 Es ist schon | Es ist schön
-Die Maße stimmen | Die Masse stimmen
 Это мой дом | Это мой том
 Я хочу это | Я не хочу это
 هذا علم | هذا عالم
 ありがとう、かき | ありがとう、かぎ
 我要买书 | 我要卖书
 나는 밤을 먹는다 | 나는 밥을 먹는다
+Klonopin 2 | Clonidine 2
+restaraunt | restaurant
+Marchant called me today | Merchant called me today
+I wrote to Mr Recieve today | I wrote to Mr Receive today
+Labour Party | Labor Party
+I paid with zelle | I paid with belle
+Je veux une adresse exacte | Je veux une address exacte
+Portland, OR | Portland, OK
+rm -rf / tmp | rm -rf /tmp
+ls -a | ls -A
+git add . | git add
+cd .. | cd .
+Open /home/Ann now | Open /home/ann now
+aBcDeF | AbCdEf
+AB-12 | ab-12
+10 mM of salt | 10 mm of salt
+1 Pa | 1 PA
+Price per Mb | Price per MB
+Der Preis ist 1,250 Euro | Der Preis ist 1250 Euro
+1.250 kg Mehl | 1.25 kg Mehl
+sıkı | siki
+M\ufffdller | Mller
+10₂ | 102
+Order 12345678901234567890123 | Order 12345678901234567890124
 """)
 
 SAME = _pairs("""
@@ -123,13 +146,11 @@ WHERE IS MY CARD | Where  is my card?
 Where is my card ? | Where is my card...
 I don’t know | I don't know.
 I dont know | I do not know
-It didnt' open | It didn't open
 My passcode won't wrok | My passcode won't work
 It won't open | It will not open
 I'm locked out | I am locked out
 It's been a week | It has been a week
 What's the fee? | What is the fee
-I'd like a refund | I want a refund
 We've moved and they're happy | We have moved and they are happy
 He said "stop" twice | He said “stop” twice
 We sold 1,250,000 units | We sold 1250000 units
@@ -150,13 +171,6 @@ What colour is it? | What color is it?
 That is naïve | That is naive
 Ask Dr. Lee | Ask Dr Lee
 We sell tea, milk, and bread | We sell tea, milk and bread
-Hi, where is my card? Thanks! | Where is my card?
-Hello I need a new card | I need a new card
-Could you please close my account? | Can you close my account?
-Um, I just want a refund | I want a refund
-I actually paid twice | I paid twice
-I want to buy a big sofa | I want to purchase a large couch
-When does the film begin? | When does the movie start?
 What is my adress? | What is my address?
 Whre is my card? | Where is my card?
 I definately paid teh bill | I definitely paid the bill
@@ -164,13 +178,38 @@ My acount is blocked | My account is blokced
 Pleaes cancel my order | Please cancel my order
 How cna I pay? | How can I pay?
 It doens't work | It doesn't work
-I want to purchse a ticket | I want to purchase a ticket
-restaraunt | restaurant
-I paid. It failed! What happens now? | What happens now? I paid. It failed.
-My card is lost. Can you send a replacment? | Can you send a replacement? My card is lost.
 Wo ist mein Paket? | wo ist mein paket
 ¿Dónde está mi pedido? | Dónde está mi pedido
 Где мой заказ? | ГДЕ МОЙ ЗАКАЗ
-我的卡丢了。请帮我。 | 请帮我。我的卡丢了。
 ＡＢＣ１２３ | ABC123
+I'd been told | I had been told
+Colour printer | Color printer
+My favourite colour is grey. | My favorite color is gray.
+HARBOUR BRIDGE CAFE | Harbour Bridge Cafe
+MY PASWORD IS LOST | my pasword is lost
+Teh card is broken | The card is broken
+I lost my card.Please help | I lost my card. Please help
+Help me . It broke . | Help me! It broke.
+iPhone 12 case | IPHONE 12 CASE
+Which ATMs take it? | which atms take it
+Ann O'Brien, Jr. | ANN O'BRIEN JR
+I HAVE 2 CATS | I have two cats
+Pay\u200b the bi\u00adll\u200f. | Pay the bill
+Gro\u00dfe Stra\u00dfe | GROSSE STRASSE
+ｶﾞｲﾄﾞ | ガイド
+我的卡丢了。 | 我的卡丢了
+""")
+
+# These say the same, but it takes a model to tell.
+REWORDED = _pairs("""
+I'd like a refund | I want a refund
+Hi, where is my card? Thanks! | Where is my card?
+Hello I need a new card | I need a new card
+Could you please close my account? | Can you close my account?
+Um, I just want a refund | I want a refund
+I actually paid twice | I paid twice
+I want to buy a big sofa | I want to purchase a large couch
+When does the film begin? | When does the movie start?
+I paid. It failed! What happens now? | What happens now? I paid. It failed.
+My card is lost. Can you send a replacment? | Can you send a replacement? My card is lost.
 """)

@@ -289,6 +289,12 @@ def test_dedupe_guesses_no_column(folder):
     assert run(*against, "-c", "name", "-c", "text").stdout.splitlines() == rows[:2] + rows[3:]
 
 
+def test_each_cell_of_a_row_must_be_a_copy():
+    rows = ["id,item,kg", "aB3,Butter,1250", "ab3,Butter,1250", 'aB3,Butter,"1,250"']
+    rows += ["aB3,butter.,1250"]
+    assert run("dedupe", "--drop", stdin="\n".join(rows)).stdout.splitlines() == rows[:4]
+
+
 def test_sentences_that_change_columns_make_another_row():
     rows = "id,text,note\n1,It is red. It is old.,We paid. It broke.\n"
     rows += "1,It is red. It broke.,We paid. It is old.\n"

@@ -1,13 +1,12 @@
 import csv
-import random
-import string
+import functools
 
 import numpy as np
 import pandas as pd
 import pytest
 from conftest import need_data
-from duplicate_cases import DIFFERENT, SAME
-from hypothesis import given
+from duplicate_cases import DIFFERENT, REWORDED, SAME
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from samples import TEXTS, scored_pairs
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -23,9 +22,9 @@ from sklearn_sts import (
     search,
     similarity,
 )
-from sklearn_sts._duplicates import leaders
-from sklearn_sts._duplicates.strict import matching
-from sklearn_sts._duplicates.strict.rule import Reading, corrections
+from sklearn_sts._core import threads
+from sklearn_sts._duplicates import leaders, spellings
+from sklearn_sts._text.hashing import hash_words
 
 FOOTER = " This message is private. If it reached you by mistake, tell the sender and delete it."
 QUESTIONS = [
@@ -43,7 +42,7 @@ def leader_of(groups):
     return {row: group.representative for group in groups for row in group.duplicates}
 
 
-@pytest.mark.parametrize(("first", "second"), DIFFERENT)
+@pytest.mark.parametrize(("first", "second"), DIFFERENT + REWORDED)
 def test_differences_keep_texts_apart(first, second):
     assert find_duplicates([first, second]) == find_duplicates([first], [second]) == []
 
@@ -54,79 +53,82 @@ def test_harmless_differences_merge(first, second):
     assert leader_of(find_duplicates([first], [second])) == {0: 0}
 
 
-def test_a_footer_changes_no_verdict():
-    def merges(pair):
-        return bool(find_duplicates([f"{text}.{FOOTER}" for text in pair]))
+def test_verdicts_do_not_depend_on_other_rows_or_on_chunks(monkeypatch):
+    monkeypatch.setattr(threads, "_MAX_ROWS_PER_CHUNK", 7)
+    pairs = SAME + DIFFERENT
+    found = leader_of(find_duplicates([text for pair in pairs for text in (*pair, "")]))
+    kinds = np.array([found.get(row, row) for row in range(3 * len(pairs))]).reshape(-1, 3)
+    assert [pair for pair, (a, b, _) in zip(pairs, kinds, strict=True) if a == b] == SAME
 
-    # Beside other text, a courtesy or a closing mark says nothing.
-    assert [pair for pair in DIFFERENT if merges(pair)] == [("Thanks", "Hello"), ("?", "!")]
-    assert [pair for pair in SAME if not merges(pair)] == []
 
-
-def test_case_file():
-    with (need_data("../cases") / "duplicates.tsv").open(encoding="utf-8") as file:
+@pytest.mark.parametrize("name", ["copies.tsv", "duplicates.tsv"])
+def test_case_file(name):
+    with (need_data("../cases") / name).open(encoding="utf-8") as file:
         for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
             is_merged = bool(find_duplicates([row["text1"], row["text2"]]))
             assert is_merged == (row["duplicate"] == "yes"), row
 
 
-def all_pairs(texts):
-    """Each row joins the first representative that it matches and reads as its group does."""
-    groups, found, seen = {}, {}, {}
-    readings = list(map(Reading.of, texts))
-    for row, text in enumerate(texts):
-        original = seen.setdefault(text.lower(), row)
-        if original != row:
-            found[row] = found.get(original, original)
-            continue
-        for leader, settled in groups.items():
-            corrected = corrections(readings[leader], readings[row])
-            if corrected is not None and settled | corrected == corrected | settled:
-                found[row] = leader
-                settled.update(corrected)
-                break
-        else:
-            groups[row] = {}
-    return found
+WORDS = st.lists(
+    st.sampled_from("the my card is not sent to you please cancel paid order Oslo".split()),
+    min_size=2,
+    max_size=8,
+)
+NUMBERS = st.from_regex(r"[1-9][0-9]{0,24}", fullmatch=True)
+SIGNS = st.sampled_from(["", *"-+<>~±$€£#"])
+# Among these are slips of one another, and British and American spellings.
+NAMES = st.sampled_from("Grey Gray Labour Labor Recieve Receive Adress Address Jon John".split())
+NAMES |= st.from_regex(r"Z[a-z]{2,9}", fullmatch=True)
 
 
-SLOTS = [
-    ["", "", "Please ", "Pleaes ", "I paid. "],
-    ["send", "sedn", "sand", "Send"],
-    [" my ", " my ", " two ", " 2 "],
-    ["card", "cart", "carx", "Carx", "parcel", "package", "pakage", "pakcge"],
-    ["", "!", ", please", ". I paid."],
-]
-REQUESTS = st.lists(st.tuples(*map(st.sampled_from, SLOTS)).map("".join), min_size=10, max_size=40)
+@pytest.mark.parametrize(
+    ("template", "fillings"),
+    [("{}", NUMBERS), ("0.{}1 mg", NUMBERS), ("AB{}", NUMBERS), ("{}40", SIGNS), ("{}", NAMES)],
+)
+@given(words=WORDS, data=st.data())
+def test_another_digit_sign_or_name_is_never_a_copy(template, fillings, words, data):
+    at = data.draw(st.integers(1, len(words)))
+    filled = data.draw(st.lists(fillings, min_size=2, max_size=6, unique=True))
+    texts = [" ".join([*words[:at], template.format(one), *words[at:]]) for one in filled]
+    assert find_duplicates(texts) == []
 
 
-@given(REQUESTS)
-def test_strict_groups_equal_all_pairs(texts):
-    assert leader_of(find_duplicates(texts)) == all_pairs(texts)
+@given(WORDS, st.data())
+def test_another_order_is_never_a_copy(words, data):
+    shuffled = data.draw(st.permutations(words))
+    assume(shuffled != words)
+    between = data.draw(st.sampled_from([" ", ". ", ", "]))
+    assert find_duplicates([between.join(words), between.join(shuffled)]) == []
 
 
-@given(REQUESTS)
-def test_strict_finds_every_text_that_the_reference_holds(texts):
-    readings = [Reading.of(text) for text in {text.lower(): text for text in texts}.values()]
-    asked, known = readings[::2], readings[1::2]
-    expected = {}
-    for row, reading in enumerate(asked):
-        for at, other in enumerate(known):
-            if corrections(other, reading) is not None:
-                expected.setdefault(row, at)
-    groups = find_duplicates([one.text for one in asked], [one.text for one in known])
-    assert leader_of(groups) == expected
-
-
-@given(st.text() | st.text(' .,!?"-01a$'))
+@given(st.text() | st.text(' .,!?"-01aA$/'))
 def test_any_text_matches_its_copy_and_not_a_longer_text(text):
-    expected = {1: 0} if text.strip() else {}
-    assert leader_of(find_duplicates([text, f" {text} ", f"{text} zebra"])) == expected
+    text = f"x {text}"
+    assert leader_of(find_duplicates([text, f" {text}\u200b ", f"{text} zebra"])) == {1: 0}
 
 
-def test_a_misspelling_does_not_join_two_words():
-    texts = ["I lost my carx", "I lost my card", "I lost my cart"]
-    assert leader_of(find_duplicates(texts)) == {1: 0}
+def test_a_name_in_one_copy_is_a_name_in_all():
+    texts = ["please ask mr grey", "please ask mr gray", "Please ask Mr Grey", "Please ask Mr Gray"]
+    assert leader_of(find_duplicates(texts[:2])) == {1: 0}
+    assert leader_of(find_duplicates(texts)) == {2: 0, 3: 1}
+
+
+def test_word_lists_are_hashed_as_the_reader_does():
+    with np.load(spellings.WORD_LISTS) as arrays:
+        words, steps, swaps = arrays["words"].astype(str), arrays["steps"], arrays["swaps"]
+    written, meant = [], []
+    for row in [*range(0, len(words), 400), np.strings.str_len(words).argmax()]:
+        word = words[row]
+        places = [at for at in range(len(word)) if swaps[row] >> at & 1]
+        written += [word, *(word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in places)]
+        meant += [words[row + steps[row]]] * (1 + len(places))
+    found, _ = spellings.respell(hash_words([*written, "qzx"], strip_accents=False))
+    np.testing.assert_array_equal(found, hash_words([*meant, "qzx"], strip_accents=False))
+
+
+def test_copies_in_case_or_spacing_need_no_encoder():
+    texts = ["Sent.", "sent. "] * 500
+    assert find_duplicates(texts, encoder="no/such-model") == [(0, list(range(1, 1000)), [1] * 999)]
 
 
 def test_the_nearest_text_does_not_hide_the_duplicate():
@@ -134,18 +136,7 @@ def test_the_nearest_text_does_not_hide_the_duplicate():
     assert leader_of(find_duplicates(["from Paris to London!"], reference)) == {0: 1}
 
 
-def test_copies_and_templates_need_no_comparisons(monkeypatch):
-    compared = []
-    monkeypatch.setattr(matching, "corrections", lambda *pair: compared.append(pair))
-    rng = random.Random(0)
-    codes = {"".join(rng.choices(string.ascii_lowercase, k=6)) for _ in range(1000)}
-    for fillings in (codes, map(str.upper, codes), range(1000)):
-        assert find_duplicates([f"Your order {one} has been sent." for one in fillings]) == []
-    assert find_duplicates(["Sent."] * 1000) == [(0, list(range(1, 1000)), [1] * 999)]
-    assert compared == []
-
-
-def test_threshold_also_limits_the_strict_rule():
+def test_threshold_also_limits_copies():
     texts = ["I lost my password", "I lost my pasword", "I lost my pasword!"]
     assert leader_of(find_duplicates(texts, encoder=TfidfVectorizer())) == {1: 0, 2: 0}
     assert leader_of(find_duplicates(texts, encoder=TfidfVectorizer(), threshold=1)) == {2: 1}
@@ -200,6 +191,12 @@ def test_free_paraphrases_with_and_without_shared_text(options):
         assert leader_of(index.find_duplicates(texts[5:], **options)) == {0: 3, 1: 0}
 
 
+@pytest.mark.parametrize("reranker", [similarity, functools.partial(similarity)])
+def test_similarity_as_reranker_loses_no_copy(reranker):
+    for pair in SAME[::4]:
+        assert leader_of(find_duplicates(pair, reranker=reranker)) == {1: 0}
+
+
 def test_reranker_decides_in_groups_larger_than_its_candidates():
     texts, encoder = numbered(1 + 0.1 * np.random.default_rng(0).normal(size=(600, 8)))
 
@@ -211,7 +208,7 @@ def test_reranker_decides_in_groups_larger_than_its_candidates():
     assert len(found) >= 595
 
 
-def test_reranker_can_refuse_what_the_strict_rule_accepts():
+def test_reranker_can_refuse_copies():
     pairs, scores = scored_pairs(100)
     texts = [TEXTS[0], TEXTS[0] + "!"]
     for sign, expected in [(1, {1: 0}), (-1, {})]:

@@ -394,7 +394,7 @@ def test_interruption_at_any_line_leaves_the_old_state_or_the_new(change):
 
 def test_duplicates_need_no_word_index(monkeypatch):
     monkeypatch.setattr("sklearn_sts._index.snapshot.WordIndex", None)
-    texts = [*FAQ, "How can I reset my pasword", FILLER, FILLER]
+    texts = [*FAQ, "How do I reset my pasword", FILLER, FILLER]
     for options in ({}, {"strict": False, "threshold": 0.5}):
         assert SimilarityIndex().fit(texts).find_duplicates(**options) == find_duplicates(
             texts, **options

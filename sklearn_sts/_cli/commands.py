@@ -249,7 +249,7 @@ def join(**options: Any) -> None:
 @click.option(
     "--strict/--no-strict",
     default=None,
-    help="Match texts only if every difference is harmless, such as case or a misspelling. "
+    help="Match only copies, which differ in the way of typing, such as case or spacing. "
     "This is the default, unless a --reranker decides. Without either, the cosine does.",
 )
 @click.option(

@@ -1,49 +1,33 @@
 """Finding duplicates among rows of several cells."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-import sklearn_sts
+import numpy as np
+
 from sklearn_sts._cli.inputs import as_record
+from sklearn_sts._duplicates.forms import forms_of
+from sklearn_sts._duplicates.groups import Finder
+from sklearn_sts._text.hashing import combine
 
 Cells: TypeAlias = Sequence[Sequence[str]]
 
-# With a mere space, a text in one column would equal the same text in the next.
-_BETWEEN_CELLS = " | "
-
-
-def _first_of_kind(texts: list[str], options: dict[str, Any]) -> dict[str, str]:
-    """Map each distinct text to the one that it repeats, or else to itself."""
-    first = {text: text for text in texts}
-    for group in sklearn_sts.find_duplicates(texts, **options):
-        first |= {texts[row]: texts[group.representative] for row in group.duplicates}
-    return first
-
 
 def find_duplicate_rows(
-    rows: Cells, reference: Cells | None, *, strict: bool, **options: Any
+    rows: Cells, reference: Cells | None, **options: Any
 ) -> dict[int, tuple[int, float]]:
     """Map each duplicate's index to its original's (in `reference`, if given) and their score."""
-    texts = [as_record(cells, _BETWEEN_CELLS) for cells in rows]
-    known = None if reference is None else [as_record(cells, _BETWEEN_CELLS) for cells in reference]
-    found = {
+    texts, known = ([as_record(cells, " | ") for cells in side] for side in (rows, reference or []))
+    forms: Any = None
+    if rows and len(rows[0]) > 1:
+        # Rows are copies only if each of their cells is.
+        columns = zip(*(reference or []), *rows, strict=True)
+        by_cell = np.array([forms_of(list(cells), are_cells=True).settled() for cells in columns])
+        forms = functools.reduce(combine, by_cell)
+    corpus, others = (texts, None) if reference is None else (known, texts)
+    return {
         duplicate: (group.representative, score)
-        for group in sklearn_sts.find_duplicates(texts, known, strict=strict, **options)
+        for group in Finder(corpus, **options).groups(others, forms)
         for duplicate, score in zip(group.duplicates, group.scores, strict=True)
     }
-    if not strict or not found or len(rows[0]) == 1:
-        return found
-    # Sentences may change places within a text, but not between columns: each must match alone.
-    originals = rows if reference is None else reference
-    differences = [
-        (duplicate, cell.strip(), original_cell.strip())
-        for duplicate, (original, _) in found.items()
-        for cell, original_cell in zip(rows[duplicate], originals[original], strict=True)
-        if cell != original_cell
-    ]
-    cells = list(dict.fromkeys(cell for _, *pair in differences for cell in pair))
-    first = _first_of_kind(cells, {**options, "reranker": None})
-    for duplicate, cell, original_cell in differences:
-        if first[cell] != first[original_cell]:
-            found.pop(duplicate, None)
-    return found

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sklearn_sts._duplicates.groups import Corpus, DuplicateGroup, Settings, group_duplicates
+from sklearn_sts._duplicates.groups import DuplicateGroup, Finder
 from sklearn_sts._index.encoding import check_texts_or_missing
 
 
@@ -16,11 +16,10 @@ def find_duplicates(
     reranker: Any = None,
     min_score: float | None = None,
 ) -> list[DuplicateGroup]:
-    """Find texts that say the same as an earlier text, or as one in another collection.
+    """Find texts that repeat an earlier text, or one in another collection.
 
-    By default, any difference that is not known to be harmless keeps two texts apart. For free
-    paraphrases, pass a `reranker` or ``strict=False``. Every duplicate matches its own
-    representative, so there are no chains.
+    By default, it finds copies and makes no guess. For texts that say the same in other words, pass
+    ``reranker=similarity``. Every duplicate matches its own representative, so there are no chains.
 
     Parameters
     ----------
@@ -30,20 +29,20 @@ def find_duplicates(
         Look for each text here, and not among the other texts.
     threshold : float, default=None
         The least cosine of a duplicate and its representative, above 0 and up to 1. None sets no
-        limit under the strict rule, and is 0.5 for a reranker's candidates and otherwise 0.95.
+        limit on copies, and is 0.5 for a reranker's candidates and otherwise 0.95.
     strict : bool, default=None
-        True merges two texts only if each difference is harmless: case, spacing, closing
-        punctuation, a contraction, the form of a number, a misspelling, a filler, a close synonym
-        or the order of whole sentences. False goes by cosine, leaving out text that most rows
-        share. None is True, unless there is a `reranker`.
+        True finds only copies: texts that differ in nothing but the way of typing, such as spacing,
+        closing punctuation, the case of ordinary words, a contraction, the form of a number or a
+        sure misspelling. False also goes by cosine, leaving out text that most rows share. None is
+        True, unless there is a `reranker`.
     encoder : transformer or str, default=None
         Any transformer of flat texts, dense or sparse, of which a clone is fitted on the corpus;
-        or the Hub name or folder of a model. It gives the cosines, which the strict rule itself
-        does not use. None is ``SIFTransformer(n_components=0)``.
+        or the Hub name or folder of a model. It gives the cosines, on which the search for copies
+        does not depend. None is ``SIFTransformer(n_components=0)``.
     reranker : fitted pair model or callable, default=None
         Decides which of each text's ten nearest earlier texts it repeats, and gives the scores.
         A callable, such as `similarity`, takes two lists of texts. With ``strict=True``, it can
-        only turn down what the rule accepts.
+        only turn copies down.
     min_score : float, default=None
         The least score that `reranker` accepts. None is a classifier's own `predict`, 4 for
         `similarity`, and 80% of a regressor's `score_range_`.
@@ -66,7 +65,7 @@ def find_duplicates(
     >>> find_duplicates(["Take 5 mg daily.", "Take 50 mg daily.", "take 5 mg  daily."])
     [DuplicateGroup(representative=0, duplicates=[2], scores=[1.0])]
     """
-    settings = Settings(threshold, strict, reranker, min_score)
     texts = check_texts_or_missing(texts, "texts")
     known = texts if reference is None else check_texts_or_missing(reference, "reference")
-    return group_duplicates(Corpus(known, encoder), None if reference is None else texts, settings)
+    finder = Finder(known, threshold, strict, reranker, min_score, encoder)
+    return finder.groups(None if reference is None else texts)

@@ -6,7 +6,7 @@ each row is close to its own leader, and there are no chains.
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from sklearn_sts._core.batching import spans
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.threads import map_chunks
-from sklearn_sts._index.nearest import ROUNDING, ROWS_PER_TILE, tiles
+from sklearn_sts._index.nearest import ROUNDING, ROWS_PER_TILE, Nearest, tiles
 from sklearn_sts._vectors.pooling import Floats
 
 _ROWS_PER_BLOCK = 2048
@@ -31,26 +31,11 @@ _BOUND_MARGIN = 1e-5
 _STRIDE = 64
 
 
-class Leaders(NamedTuple):
-    """Each row's leader or -1, and its cosine."""
-
-    rows: NDArray[np.int64]
-    cosines: Floats
-
-    @classmethod
-    def none(cls, n_rows: int, threshold: float) -> "Leaders":
-        return cls(
-            np.full(n_rows, -1), np.full(n_rows, max(threshold - ROUNDING, 0), dtype=np.float32)
-        )
-
-
 def _bound_vectors(vectors: Floats, directions: Floats) -> Floats:
     """Return leading coordinates and the length of the rest: dot products then bound the cosine."""
     short = np.empty((len(vectors), directions.shape[1] + 1), dtype=np.float32)
     short[:, :-1] = vectors @ directions
-    rest = np.einsum("ij,ij->i", vectors, vectors) - np.einsum(
-        "ij,ij->i", short[:, :-1], short[:, :-1]
-    )
+    rest = np.vecdot(vectors, vectors) - np.vecdot(short[:, :-1], short[:, :-1])
     short[:, -1] = np.sqrt(np.maximum(rest, 0) + _BOUND_MARGIN)
     return short
 
@@ -96,18 +81,16 @@ def _scan(
                 column = first_column + j
                 if tile[i, j] <= cosines[row] or (within and leaders[column] >= 0):
                     continue
-                cosine = np.float32(0) if len(base) else tile[i, j]
-                for at in range(base.shape[1]):
-                    cosine += queries[row, at] * base[column, at]
+                cosine = queries[row] @ base[column] if len(base) else tile[i, j]
                 if cosine > cosines[row]:
                     leaders[row], cosines[row] = column, cosine
 
 
-def exact_leaders(queries: Any, base: Any, threshold: float, verbose: bool) -> Leaders:
-    """Find leaders among the unit vectors `base` or, if that is None, the earlier queries."""
-    within, n_rows = base is None, queries.shape[0]
-    base = queries if within else base
-    found = Leaders.none(n_rows, threshold)
+def exact_leaders(queries: Any, base: Any, threshold: float, verbose: bool) -> Nearest:
+    """Find leaders among the unit vectors `base`; only earlier ones, if those are the queries."""
+    within, n_rows = base is queries, queries.shape[0]
+    leaders = np.full(n_rows, -1)
+    cosines = np.full(n_rows, max(threshold - ROUNDING, 0), np.float32)
     short_queries, short_base = queries, base
     full_queries = full_base = np.empty((0, 0), np.float32)
     if shorten := _cheapest_bound(queries, base, threshold):
@@ -116,9 +99,7 @@ def exact_leaders(queries: Any, base: Any, threshold: float, verbose: bool) -> L
 
     def scan(rows: slice, start: int, stop: int) -> None:
         for first, tile in tiles(short_queries[rows], short_base, start, stop):
-            _scan(
-                tile, rows.start, first, full_queries, full_base, found.rows, found.cosines, within
-            )
+            _scan(tile, rows.start, first, full_queries, full_base, leaders, cosines, within)
 
     with progress_bar("Comparing", total=n_rows, show=verbose) as bar:
         for block in spans(0, n_rows, _ROWS_PER_BLOCK):
@@ -131,4 +112,4 @@ def exact_leaders(queries: Any, base: Any, threshold: float, verbose: bool) -> L
                     scan(rows, block.start, rows.start)
                     scan(rows, rows.start, rows.stop)
             bar.update(block.stop - block.start)
-    return found
+    return leaders, np.minimum(cosines, 1)

@@ -8,7 +8,7 @@ from sklearn.utils import check_scalar
 
 from sklearn_sts._core.estimator import Estimator
 from sklearn_sts._core.validation import check_not_empty
-from sklearn_sts._duplicates.groups import Corpus, DuplicateGroup, Settings, group_duplicates
+from sklearn_sts._duplicates.groups import DuplicateGroup, Finder
 from sklearn_sts._index.encoding import check_texts_or_missing, unit_vectors
 from sklearn_sts._index.locks import lock_of
 from sklearn_sts._index.reranking import check_min_score
@@ -268,17 +268,16 @@ class SimilarityIndex(Estimator):
             Texts to look for in the corpus. None looks within the corpus.
         threshold : float, default=None
             The least cosine of a duplicate and its representative, above 0 and up to 1. None sets
-            no limit under the strict rule, and is 0.5 for a reranker's candidates and otherwise
-            0.95.
+            no limit on copies, and is 0.5 for a reranker's candidates and otherwise 0.95.
         strict : bool, default=None
-            True merges two texts only if each difference is harmless: case, spacing, closing
-            punctuation, a contraction, the form of a number, a misspelling, a filler, a close
-            synonym or the order of whole sentences. False goes by cosine, leaving out text that
-            most rows share. None is True, unless there is a `reranker`.
+            True finds only copies: texts that differ in nothing but the way of typing, such as
+            spacing, closing punctuation, the case of ordinary words, a contraction, the form of a
+            number or a sure misspelling. False also goes by cosine, leaving out text that most rows
+            share. None is True, unless there is a `reranker`.
         reranker : fitted pair model or callable, default=None
             Decides which of each text's ten nearest earlier texts it repeats, and gives the scores.
             A callable, such as `similarity`, takes two lists of texts. With ``strict=True``, it can
-            only turn down what the rule accepts.
+            only turn copies down.
         min_score : float, default=None
             The least score that `reranker` accepts. None is a classifier's own `predict`, 4 for
             `similarity`, and 80% of a regressor's `score_range_`.
@@ -290,18 +289,19 @@ class SimilarityIndex(Estimator):
             given. Rows of the corpus are ids, if it has them.
         """
         snapshot = self._fitted()
-        settings = Settings(threshold, strict, reranker, min_score, self.verbose)
         others = None if texts is None else check_texts_or_missing(texts, "texts")
         # The thresholds of `find_duplicates` are chosen for its own default encoder.
-        corpus = Corpus(snapshot.texts, None)
+        finder = Finder(
+            snapshot.texts, threshold, strict, reranker, min_score, verbose=self.verbose
+        )
         if not snapshot.is_default_encoder:
             # Duplicates are compared whole, and with no difference between query and document.
             are_whole = len(snapshot.passages) == len(snapshot.texts)
-            vectors_serve = are_whole and not hasattr(snapshot.encoder, "encode_document")
-            vectors = snapshot.vectors if vectors_serve else None
-            corpus = Corpus(snapshot.texts, snapshot.encoder, is_fitted=True, vectors=vectors)
+            finder.encoder, finder.is_fitted = snapshot.encoder, True
+            if are_whole and not hasattr(snapshot.encoder, "encode_document"):
+                finder.vectors = snapshot.vectors
         name = snapshot.name
         return [
             DuplicateGroup(name(first), list(map(name, rows)) if others is None else rows, scores)
-            for first, rows, scores in group_duplicates(corpus, others, settings)
+            for first, rows, scores in finder.groups(others)
         ]
