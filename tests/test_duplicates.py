@@ -48,7 +48,7 @@ def test_differences_keep_texts_apart(first, second):
 
 
 @pytest.mark.parametrize(("first", "second"), SAME)
-def test_harmless_differences_merge(first, second):
+def test_ways_of_typing_merge(first, second):
     assert leader_of(find_duplicates([first, second])) == {1: 0}
     assert leader_of(find_duplicates([first], [second])) == {0: 0}
 
@@ -243,7 +243,8 @@ def test_reranker_with_three_labels_is_refused():
 def test_a_name_as_encoder_is_a_pretrained_model(monkeypatch):
     names = []
     monkeypatch.setattr(
-        "sklearn_sts.PretrainedEncoder", lambda name: names.append(name) or TfidfVectorizer()
+        "sklearn_sts._encoders.pretrained.PretrainedEncoder",
+        lambda name: names.append(name) or TfidfVectorizer(),
     )
     assert leader_of(find_duplicates(QUESTIONS, encoder="some/model", strict=False)) == {6: 0}
     assert search("account", QUESTIONS, k=1, encoder="other/model")[0].row == 1

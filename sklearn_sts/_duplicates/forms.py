@@ -50,11 +50,9 @@ class Forms(NamedTuple):
 
     def settled(self) -> Hashes:
         """Respell a text only if its copies allow that too: "mr grey" goes with "Mr Grey"."""
-        differs = self.as_spelt != self.respelt
-        differs[differs] = np.isin(
-            self.as_spelt[differs], self.as_spelt[differs & ~self.may_respell]
-        )
-        return np.where(differs, self.as_spelt, self.respelt)
+        stays = self.as_spelt != self.respelt
+        stays[stays] = np.isin(self.as_spelt[stays], self.as_spelt[stays & ~self.may_respell])
+        return np.where(stays, self.as_spelt, self.respelt)
 
 
 def _stand_in(character: str) -> str:
@@ -67,11 +65,9 @@ def _all_visible(texts: list[str]) -> list[str]:
     """Take out what is invisible, so that its neighbours touch, and keep all else from loss."""
     characters = set("".join([text for text in texts if not text.isascii()]))
     changes = {ord(old): new for old in characters if (new := _stand_in(old)) != old}
-    return (
-        [text if text.isascii() else text.translate(changes) for text in texts]
-        if changes
-        else texts
-    )
+    if not changes:
+        return texts
+    return [text if text.isascii() else text.translate(changes) for text in texts]
 
 
 class _Words:
@@ -91,10 +87,8 @@ class _Words:
         self.runs = np.cumsum(~self.touches_last)
         self.distinct, self.numbers = np.unique(reading.hashes, return_inverse=True)
         self.respelt, flags = respell(self.distinct)
-        self.flags, self.roles = (
-            flags[self.numbers],
-            english.roles().get(self.respelt)[self.numbers],
-        )
+        self.flags = flags[self.numbers]
+        self.roles = english.roles().get(self.respelt)[self.numbers]
         self._read_capitals()
 
     def _read_capitals(self) -> None:

@@ -10,14 +10,15 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-import sklearn_sts
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.groups import fit_encoder
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._duplicates.forms import forms_of
 from sklearn_sts._duplicates.leaders import exact_leaders
 from sklearn_sts._duplicates.shared_text import shared_runs, without_runs
-from sklearn_sts._index.encoding import is_filled, unfitted, unit_vectors
+from sklearn_sts._encoders.pretrained import unfitted_encoder
+from sklearn_sts._encoders.sif import SIFTransformer
+from sklearn_sts._index.encoding import is_filled, unit_vectors
 from sklearn_sts._index.nearest import ROUNDING, nearest_rows
 from sklearn_sts._index.reranking import (
     Pairs,
@@ -75,9 +76,9 @@ class Finder:
     def _encode(self) -> Any:
         encoder = self.encoder
         if encoder is None:  # Its cosines do not depend on the corpus.
-            encoder = sklearn_sts.SIFTransformer(n_components=0).fit(self.corpus[:1])
+            encoder = SIFTransformer(n_components=0).fit(self.corpus[:1])
         elif not self.is_fitted:
-            encoder = fit_encoder(unfitted(encoder), self.corpus)
+            encoder = fit_encoder(unfitted_encoder(encoder), self.corpus)
         return functools.partial(unit_vectors, encoder)
 
     def groups(self, others: list[str] | None, forms: Hashes | None = None) -> list[DuplicateGroup]:

@@ -1,7 +1,6 @@
 """From the user's texts and `encoder=` to unit vectors."""
 
 import functools
-import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn import config_context
-from sklearn.base import clone
 
-import sklearn_sts
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.groups import check_finite_rows, encode_flat, fit_encoder
 from sklearn_sts._core.validation import check_flat_texts
+from sklearn_sts._encoders.pretrained import unfitted_encoder
 
 _TEXTS_PER_BLOCK = 32_768
 
@@ -74,15 +72,9 @@ def unit_vectors(encoder: Any, texts: list[str], method: str = "") -> Any:
     return stacked(blocks) if blocks else out
 
 
-def unfitted(encoder: Any) -> Any:
-    """Return what `encoder=` stands for: a copy of a transformer, or a Hub name's model."""
-    is_name = isinstance(encoder, str | os.PathLike)
-    return sklearn_sts.PretrainedEncoder(encoder) if is_name else clone(encoder)
-
-
 def fit_and_encode_documents(encoder: Any, texts: list[str]) -> tuple[Any, Any]:
     """Return the fitted encoder and the texts' unit vectors, in one pass if it can do that."""
-    encoder = unfitted(encoder)
+    encoder = unfitted_encoder(encoder)
     if hasattr(encoder, "encode_document") or not hasattr(encoder, "fit_transform"):
         return encoder, unit_vectors(fit_encoder(encoder, texts), texts, "encode_document")
     with config_context(transform_output="default"):
