@@ -64,7 +64,7 @@ def _first_row(collection: Any) -> Any:
     for head in _each(collection, _head):
         if len(row := head.compute()):
             break
-    cells = np.asarray(row, dtype=object).ravel() if hasattr(row, "head") else []
+    cells: Any = np.asarray(row, dtype=object).ravel() if hasattr(row, "head") else []
     if len(cells) == 1 and isinstance(cells[0], str) and _PRINTED_GROUP.fullmatch(cells[0]):
         raise ValueError(
             f"Dask has turned each group of texts into one string, such as {cells[0]:.60}. "

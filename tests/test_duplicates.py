@@ -149,6 +149,9 @@ def test_blank_and_missing_texts_match_nothing(options):
         assert leader_of(find_duplicates(container, **options)) == {4: 1}
     assert leader_of(find_duplicates([None, "STOCKS FELL.", "x", "x"], texts, **options)) == {1: 3}
     assert find_duplicates([], **options) == find_duplicates(["a"], [None], **options) == []
+    assert (
+        find_duplicates(["a", "a!"], [], **options) == find_duplicates([], ["a"], **options) == []
+    )
     with pytest.raises(ValueError, match="row 1"):
         find_duplicates(["a", 5], **options)
 

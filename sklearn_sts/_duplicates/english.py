@@ -65,7 +65,8 @@ def roles() -> WordMap:
     sums: dict[str, int] = {}
     for role, words in _GROUPS.items():
         sums |= {word: sums.get(word, 0) | ROLES[role] for word in words.split()}
-    return WordMap.of(hash_words(list(sums), strip_accents=False), np.uint16(list(sums.values())))
+    hashes = hash_words(list(sums), strip_accents=False)
+    return WordMap.of(hashes, np.array(list(sums.values()), np.uint16))
 
 
 @functools.cache

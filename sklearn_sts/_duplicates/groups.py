@@ -85,6 +85,10 @@ class Finder:
         """Group the rows of `others`, or else the corpus's own, under the rows that they repeat."""
         texts, n_known = self.corpus + (others or []), len(self.corpus)
         forms = forms_of(texts).settled() if forms is None else forms
+        if not forms[:n_known].any():
+            return []
+        if self.strict and others is not None:  # Copies within one side need no score.
+            forms = forms * np.isin(forms, np.intersect1d(forms[:n_known], forms[n_known:]))
         found = self._copies(texts, forms)
         if not self.strict:
             rows = np.setdiff1d(np.flatnonzero(forms), list(found))
@@ -142,7 +146,7 @@ class Finder:
     def _rewordings(self, all_texts: list[str], rows: NDArray[np.intp], is_within: bool) -> Found:
         """Find leaders among `rows`: the earlier ones, or else those of the corpus."""
         texts, n_known = [all_texts[row] for row in rows], int(rows.searchsorted(len(self.corpus)))
-        if not n_known or (n_known == len(texts) and not is_within):
+        if n_known == len(texts) and not is_within:
             return {}
         runs = np.union1d(shared_runs(texts[:n_known]), shared_runs(texts[n_known:]))
         texts = without_runs(texts, runs) if len(runs) else texts
@@ -152,7 +156,8 @@ class Finder:
         if self.reranker is None:
             threshold = self.threshold or _THRESHOLD_ALONE
             leaders, cosines = exact_leaders(queries, base, threshold, self.verbose)
-            found = {first + at: (leaders[at], cosines[at]) for at in np.flatnonzero(leaders >= 0)}
+            repeats = np.flatnonzero(leaders >= 0).tolist()
+            found = {first + at: (leaders[at], cosines[at]) for at in repeats}
         else:
             k, usable = _CANDIDATES_FOR_RERANKER, is_filled(base)
             near, cosines = nearest_rows(

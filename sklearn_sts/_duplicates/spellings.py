@@ -35,7 +35,8 @@ def _hash_letters(letters: NDArray[np.uint8], lengths: NDArray[Any]) -> Hashes:
     """Do as `hash_words` with no kernel, for words that are columns of ASCII, longest first."""
     hashes: Any = np.full(len(lengths), SEED)
     for at, n_words in enumerate(np.searchsorted(-lengths, -np.arange(len(letters)))):
-        hashes[:n_words] = extend(hashes[:n_words], letters[at, :n_words].astype(np.uint64))
+        codes: Any = letters[at, :n_words].astype(np.uint64)
+        hashes[:n_words] = extend(hashes[:n_words], codes)
     return hashes
 
 

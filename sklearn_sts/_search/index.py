@@ -114,10 +114,11 @@ class SimilarityIndex(Estimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        state = vars(self)
-        if "texts_" in state:
-            is_default = state.pop("_encoder_for_duplicates") is not state["encoder_"]
-            self._snapshot = Snapshot(*map(state.pop, _SAVED_NAMES), is_default)
+        saved = self.__dict__
+        if "texts_" in saved:
+            is_default = saved.pop("_encoder_for_duplicates") is not saved["encoder_"]
+            fields = {name.strip("_"): saved.pop(name) for name in _SAVED_NAMES}
+            self._snapshot = Snapshot(**fields, is_default_encoder=is_default)
 
     def _upgrade_from_v1(self, state: dict[str, Any]) -> dict[str, Any]:
         state = {**state, "lexical_weight": 0}
