@@ -135,6 +135,8 @@ def map_chunks(
     uses_blas: bool = False,
 ) -> list[Result]:
     """Apply `function` to each chunk, and return the results in order."""
+    if len(chunks) == 1 and not uses_blas:  # A claim would add a third to a few sentences' time.
+        return [function(chunks[0])]
     with _claim_threads(max(len(chunks), 1) if parallel else 1, uses_blas) as n_threads:
         if n_threads == 1:
             return [function(chunk) for chunk in chunks]
