@@ -203,6 +203,13 @@ def test_word_without_its_one_value_is_named(tmp_path):
         load(tmp_path, "v.txt", b"cat 1\ndog 2\ncow\nhen 3\n")
 
 
+@pytest.mark.parametrize("line", ["cat 1,200", "cat;1.200", "cat;1 200", "cat;1\xa0200\xa0000"])
+def test_grouped_digits_of_a_count_are_refused(tmp_path, line):
+    (tmp_path / "counts").write_text(f"dog;0.125\n{line}\n", encoding="utf-8")
+    with pytest.raises(ValueError, match="line 2"):
+        read_word_counts(tmp_path / "counts")
+
+
 def test_count_files(tmp_path):
     (tmp_path / "counts").write_text("word;count\nnan;5\n\nnull;2\nnan;1\n")
     assert read_word_counts(tmp_path / "counts") == {"nan": 6, "null": 2}

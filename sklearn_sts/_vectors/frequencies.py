@@ -18,7 +18,8 @@ from sklearn_sts._vectors.word_vectors import WordVectors
 DEFAULT_A = 1e-3  # As in Arora, Liang and Ma (2017).
 
 _WORD_AND_COUNT = re.compile(r'"?(.+?)"?\s*[\s,;]\s*"?(\d+\.?\d*(?:[eE][-+]?\d+)?)"?')
-_GROUPED_DIGITS = re.compile(r"[\s,;]\"?\d+,\d+\"?$")
+# "1,200" and, as spreadsheets that use semicolons write it, "1.200" or "1 200".
+_GROUPED_DIGITS = re.compile(r'([\s,;]"?\d+,\d+|;"?[1-9]\d{0,2}([.\s]\d{3})+)"?$')
 # The mean sentence length that Ethayarajh (2018) assumes.
 _USIF_SENTENCE_LENGTH = 11
 
