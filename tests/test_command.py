@@ -240,6 +240,10 @@ def test_join_keeps_the_types_and_formats_of_the_right_file(folder):
     pd.DataFrame({"name": ["Acme"], "size": [5]}).to_parquet("right.parquet")
     run("join", "left.txt", "right.parquet", "--right-column", "name", "-o", "out.parquet")
     assert pd.read_parquet("out.parquet")["size"].tolist() == [5]
+    sizes = pd.Categorical(["high", "low"], ["low", "high"], ordered=True)
+    pd.DataFrame({"name": ["Acme", "Globex"], "size": sizes}).to_parquet("right.parquet")
+    run("join", "left.txt", "right.parquet", "--right-column", "name", "-o", "out.parquet")
+    pd.testing.assert_extension_array_equal(pd.read_parquet("out.parquet")["size"].array, sizes[:1])
 
 
 @pytest.mark.parametrize(

@@ -2,19 +2,12 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from sklearn_sts._core.extras import require
-from sklearn_sts._user_files.rows import Row, as_text
+from sklearn_sts._user_files.rows import Row, Stored, as_text
 
 _ROWS_PER_BATCH = 1024
-
-
-class Stored(NamedTuple):
-    """A cell in an Arrow array. A Python value would lose a category's order, or nanoseconds."""
-
-    column: Any
-    place: int
 
 
 def read_rows(file: Any) -> Iterator[Row]:
@@ -25,19 +18,13 @@ def read_rows(file: Any) -> Iterator[Row]:
         # Python's times of day end at microseconds.
         readable = (each.cast("string") if each.type == "time64[ns]" else each for each in columns)
         for place, cells in enumerate(zip(*(each.to_pylist() for each in readable), strict=True)):
-            yield Row(next(numbers), list(cells), stored=(columns, place))
+            yield Row(next(numbers), list(cells), None, Stored(columns, place))
 
 
-def stored_cells(row: Row) -> list[Any]:
-    """Return a row's cells as Arrow holds them, if it does."""
-    columns, place = row.stored or (None, 0)
-    return row.cells if columns is None else [Stored(column, place) for column in columns]
-
-
-def as_column(cells: Sequence[Any], kind: Any) -> Any:
-    """Return an Arrow array of Python values, or of `Stored` cells and None."""
+def as_column(cells: Sequence[Any], kind: Any, index: int) -> Any:
+    """Return an Arrow array of Python values, or of column `index` of `Stored` rows and None."""
     arrow = require("pyarrow")
-    sources = {id(cell.column): cell.column for cell in cells if type(cell) is Stored}
+    sources = {id(cell.columns): cell.columns[index] for cell in cells if type(cell) is Stored}
     if not sources:
         if kind == "string":
             cells = [None if cell is None else as_text(cell) for cell in cells]
@@ -45,7 +32,7 @@ def as_column(cells: Sequence[Any], kind: Any) -> Any:
     starts = dict(
         zip(sources, itertools.accumulate(map(len, sources.values()), initial=0), strict=False)
     )
-    places = [cell and starts[id(cell.column)] + cell.place for cell in cells]
+    places = [cell and starts[id(cell.columns)] + cell.place for cell in cells]
     joined = arrow.concat_arrays(list(sources.values()))
     try:
         return joined.take(places)

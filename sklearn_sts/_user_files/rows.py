@@ -2,7 +2,6 @@
 
 import dataclasses
 import datetime
-import functools
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,13 +14,20 @@ _NUMBER = re.compile(r"\s*[-+\u2212]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\s*")
 _MAX_NUMBER_LENGTH = 100
 
 
+class Stored(NamedTuple):
+    """A row in Arrow's arrays. Python's values would lose a category's order, or nanoseconds."""
+
+    columns: list[Any]
+    place: int
+
+
 class Row(NamedTuple):
     """A line or row number from 1, its cells and, in a text file, how they were spelled there."""
 
     number: int
     cells: list[Any]
     spelling: str | None = None
-    stored: tuple[list[Any], int] | None = None  # In Parquet: Arrow arrays, and a place in them.
+    stored: Stored | None = None
 
 
 class ErrorValue(str):
@@ -61,18 +67,19 @@ def filled_column(rows: Sequence[Row], place: int) -> list[Any]:
 
 def as_json(value: Any) -> str:
     """Spell a value in JSON, which has no NaN and no infinity: they become null and text."""
-    dumps = functools.partial(json.dumps, ensure_ascii=False, allow_nan=False)
     try:
-        return dumps(value, default=as_text)
+        return _STRICT_JSON.encode(value)
     except ValueError:
         lenient = json.dumps(value, default=as_text)
-        return dumps(
+        return as_json(
             json.loads(lenient, parse_constant=lambda name: None if name == "NaN" else name)
         )
 
 
 def as_text(cell: Any) -> str:
     """Spell any cell for a format that holds only text."""
+    if type(cell) is str:
+        return cell
     if isinstance(cell, UnsavedFormula):
         raise ValueError(
             f"cell {cell.address} is a formula with no saved value. Open the workbook in a "
@@ -84,6 +91,9 @@ def as_text(cell: Any) -> str:
         hours, rest = str(cell).split()[-1].split(":", 1)
         return f"{24 * cell.days + int(hours)}:{rest}"
     return "" if cell is None else str(cell)
+
+
+_STRICT_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_text)
 
 
 def take_rows(rows: Iterator[Row], max_rows: int, max_characters: int) -> list[Row]:

@@ -25,6 +25,7 @@ Block: TypeAlias = Iterable[tuple[Row, Sequence[Any]]]
 _ESCAPED = "cell(s) that a spreadsheet would run got an apostrophe, which --raw leaves out"
 _HALVED = r"cell(s) hold half a character, such as a cut emoji, and have an escape like \ud83d"
 _FLATTENED = "formula(s) became their last saved value, or a blank if they had none"
+_TEXTUAL = str | list | dict
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -81,7 +82,7 @@ def _without_formulas(row: Row) -> Row:
 def cells_to_add(frame: Frame, rows: Sequence[Row], path: str) -> list[list[Any]]:
     """Return the cells of a second frame's rows, in the form in which to write them to `path`."""
     if frame.source.schema and format_of(path) == "parquet":
-        return [parquet.stored_cells(row) for row in rows]
+        return [[row.stored] * frame.width for row in rows]
     formats = frame.source.sheet.layout.number_formats if frame.source.sheet else {}
 
     def shown(cell: Any, number_format: str | None) -> Any:
@@ -171,7 +172,7 @@ class FrameWriter:
     def _encodable_cells(self, row: Row, added: Sequence[Any]) -> list[Any]:
         cells = self._cells(row, added)
         for place, cell in enumerate(cells):
-            if isinstance(cell, str | list | dict) and _SURROGATE.search(text := as_text(cell)):
+            if isinstance(cell, _TEXTUAL) and _SURROGATE.search(text := as_text(cell)):
                 cells[place] = _encodable(text)
                 self._count(_HALVED, row.number)
         return cells
@@ -243,13 +244,15 @@ class FrameWriter:
             ],
             metadata=getattr(source.schema, "metadata", None),
         )
+        indexes = [*range(len(own)), *range(len(self._added_types))]
         with require("pyarrow.parquet").ParquetWriter(file, schema) as writer:
             for block in blocks:
                 rows = []
                 for row, added in block:
                     self._check_width(row)
-                    row = row._replace(cells=parquet.stored_cells(row))
+                    if row.stored:
+                        row = Row(row.number, [row.stored] * len(own))
                     rows.append(self._encodable_cells(row, added))
                 if rows:
-                    columns = map(parquet.as_column, zip(*rows, strict=True), schema.types)
+                    columns = map(parquet.as_column, zip(*rows, strict=True), schema.types, indexes)
                     writer.write_table(arrow.table(list(columns), schema=schema))
