@@ -1,4 +1,4 @@
-"""Measure what the default `find_duplicates` finds, and how often it is right.
+"""Measure what `find_duplicates` finds, and how often it is right.
 
 Usage: python examples/duplicate_checks.py EVERYDAY PARAPHRASES [train|test]
 
@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 from common import print_header, print_row
 
-from sklearn_sts import datasets, find_duplicates
+from sklearn_sts import datasets, find_duplicates, similarity
 
 
 def lines_of(path: Path) -> list[str]:
@@ -49,13 +49,20 @@ def with_letters_exchanged(text: str, shortest: int) -> str | None:
     return text[:at] + text[at + 1] + text[at] + text[at + 2 :]
 
 
-def leaders(texts: list[str]) -> dict[int, int]:
-    return {row: one.representative for one in find_duplicates(texts) for row in one.duplicates}
+def with_sentences_exchanged(text: str) -> str | None:
+    sentences = re.split(r"(?<=[.?!])\s+", text.strip())
+    is_two = len(sentences) == 2 and sentences[1][-1] in ".?!"
+    return " ".join(reversed(sentences)) if is_two else None
 
 
-def print_recall(name: str, texts: list[str], copies: list[str | None]) -> None:
+def leaders(texts: list[str], **options: object) -> dict[int, int]:
+    groups = find_duplicates(texts, **options)
+    return {row: group.representative for group in groups for row in group.duplicates}
+
+
+def print_recall(name: str, texts: list[str], copies: list[str | None], **options: object) -> None:
     sources = [row for row, copy in enumerate(copies) if copy]
-    found = leaders(texts + [copy for copy in copies if copy])
+    found = leaders(texts + [copy for copy in copies if copy], **options)
     hits = [found.get(at) == found.get(row, row) for at, row in enumerate(sources, len(texts))]
     print_row(name, len(hits), f"{np.mean(hits):.3f}")
 
@@ -79,6 +86,17 @@ for shortest in (6, 8):
     print_recall(f"two letters exchanged in a word of {shortest}+ letters", texts, copies)
 print_recall("every letter a capital", texts, [text.upper() for text in texts])
 print_recall("other closing punctuation", texts, [text.rstrip(".?! ") + "?!" for text in texts])
+
+# One row in thirty, as the rows come in runs of one intent that may well repeat each other.
+few = texts[::30]
+print_header("The same, with `reranker=similarity`", "Copies", "Share found")
+for change, copies in {
+    "a greeting and thanks": [f"Hi, {text} Thanks!" for text in few],
+    "a filler": [f"Um, {text}" for text in few],
+    "two sentences exchanged": list(map(with_sentences_exchanged, few)),
+    "any word misspelt": [misspelt(text, misspellings, 1) for text in few],
+}.items():
+    print_recall(change, few, copies, reranker=similarity)
 
 lists = [json.loads(line)["reference"] for line in lines_of(everyday / "names.jsonl.gz")]
 merged = [(names[first], names[row]) for names in lists for row, first in leaders(names).items()]
