@@ -9,7 +9,7 @@ from common import print_header, print_row, slashed
 
 from sklearn_sts import PairCosine, SIFTransformer, datasets
 
-THRESHOLDS = [0.5, 0.8, 0.9, 0.95, 0.98]
+THRESHOLDS = [0.3, 0.8, 0.9, 0.95, 0.98]
 
 
 def precision_and_recall(pairs: np.ndarray, is_duplicate: np.ndarray) -> list[str]:

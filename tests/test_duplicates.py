@@ -200,6 +200,16 @@ def test_similarity_as_reranker_loses_no_copy(reranker):
         assert leader_of(find_duplicates(pair, reranker=reranker)) == {1: 0}
 
 
+def test_reranker_sees_a_rewording_with_few_words_in_common():
+    texts = ["The shop is shut on Sundays.", "We do not open at the end of the week."]
+    assert find_duplicates(texts, reranker=lambda a, b: [1] * len(a), min_score=1) != []
+
+
+def test_similarity_finds_what_copies_leave():
+    found = [bool(find_duplicates(pair, reranker=similarity)) for pair in REWORDED]
+    assert np.mean(found) >= 0.8
+
+
 def test_reranker_decides_in_groups_larger_than_its_candidates():
     texts, encoder = numbered(1 + 0.1 * np.random.default_rng(0).normal(size=(600, 8)))
 

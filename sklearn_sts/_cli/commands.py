@@ -256,7 +256,7 @@ def join(**options: Any) -> None:
     "--threshold",
     type=float,
     help="The least cosine of a duplicate, up to 1. By default there is none with --strict, "
-    "and it is 0.5 for the pairs that --reranker sees, and otherwise 0.95.",
+    "and it is 0.3 for the pairs that --reranker sees, and otherwise 0.95.",
 )
 @click.option("--reranker", metavar="FILE", help="A model from 'fit' that decides on each pair.")
 def dedupe(**options: Any) -> None:

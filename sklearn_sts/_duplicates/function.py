@@ -29,7 +29,7 @@ def find_duplicates(
         Look for each text here, and not among the other texts.
     threshold : float, default=None
         The least cosine of a duplicate and its representative, above 0 and up to 1. None sets no
-        limit on copies, and is 0.5 for a reranker's candidates and otherwise 0.95.
+        limit on copies, and is 0.3 for a reranker's candidates and otherwise 0.95.
     strict : bool, default=None
         True finds only copies: texts that differ in nothing but the way of typing, such as spacing,
         closing punctuation, the case of ordinary words, a contraction, the form of a number or a

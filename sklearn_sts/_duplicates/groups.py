@@ -35,7 +35,7 @@ Found: TypeAlias = dict[int, tuple[int, float]]
 # examples/choose_threshold.py prints the precision and recall around this cosine.
 _THRESHOLD_ALONE = 0.95
 # Nearly all paraphrases reach this cosine, so the verdict is left to the reranker.
-_THRESHOLD_FOR_RERANKER = 0.5
+_THRESHOLD_FOR_RERANKER = 0.3
 _CANDIDATES_FOR_RERANKER = 10
 _ROWS_PER_RERANKING = 256
 _COPIES_PER_SCORING = 16_384

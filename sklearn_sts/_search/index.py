@@ -269,7 +269,7 @@ class SimilarityIndex(Estimator):
             Texts to look for in the corpus. None looks within the corpus.
         threshold : float, default=None
             The least cosine of a duplicate and its representative, above 0 and up to 1. None sets
-            no limit on copies, and is 0.5 for a reranker's candidates and otherwise 0.95.
+            no limit on copies, and is 0.3 for a reranker's candidates and otherwise 0.95.
         strict : bool, default=None
             True finds only copies: texts that differ in nothing but the way of typing, such as
             spacing, closing punctuation, the case of ordinary words, a contraction, the form of a
