@@ -153,7 +153,7 @@ def test_the_speller_picks_the_most_frequent_word_one_slip_away(word, at, n_drop
     tokens = vectors.lookup.tokenize([typo])
     near = [row for row, entry in enumerate(WORDS) if distance(typo, entry) == 1]
     expected = near[:1] if near and len(typo) >= 5 and typo not in WORDS else tokens.ids.tolist()
-    assert Speller.of(vectors).correct(tokens).ids.tolist() == expected
+    assert Speller(vectors).correct(tokens).ids.tolist() == expected
 
 
 def test_adapting_follows_the_teacher_and_repeats_with_its_seed():

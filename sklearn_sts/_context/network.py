@@ -137,7 +137,7 @@ class Network:
     def __init__(self, vectors: WordVectors, weights: Weights) -> None:
         self.vectors, self.weights = vectors, weights
         self.wide = _wide_rows(vectors, weights)
-        self._speller = Speller.of(vectors)
+        self._speller = Speller(vectors)
 
     def tokenize(self, texts: list[str]) -> Tokens:
         """Split texts into pieces, reading through misspellings."""

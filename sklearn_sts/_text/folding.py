@@ -329,6 +329,11 @@ def to_string(codes: Codes) -> str:
     return (codes & np.uint32(POINT_MASK)).astype("<u4", copy=False).tobytes().decode("utf-32-le")
 
 
+def to_strings(codes: Codes) -> list[str]:
+    """Turn folded texts, which are each closed by `END`, back into strings."""
+    return to_string(codes).split("\0")[:-1]
+
+
 def fold_strings(texts: Sequence[str], *, strip_accents: bool = False) -> list[str]:
     """Fold texts for tokenisers that work on strings: composed, with single spaces."""
     joined = unicodedata.normalize("NFC", to_string(fold(texts, strip_accents=strip_accents)))

@@ -84,8 +84,9 @@ UNITS = """
     hours h? hr hrs = 3600 seconds; days = 86400 seconds; weeks wk wks = 604800 seconds;
     months; years yr yrs = 12 months; times; percent % per_cent;
     dollars $ usd?; euros € eur; yen ¥? jpy; rupees ₹ inr; cents ¢;
-    degrees °; celsius °C degrees_celsius degrees_C; fahrenheit °F degrees_fahrenheit degrees_F;
+    degrees °; celsius °C °c degrees_celsius degrees_c;
+    fahrenheit °F °f degrees_fahrenheit degrees_f;
     kilobytes kB KB kb?; megabytes MB mb?; gigabytes GB gb?; terabytes TB tb?;
-    watts W; kilowatts kW = 1000 watts; volts V; amps; milliamps mA = 0.001 amps;
-    hertz Hz; megahertz MHz = 1000000 hertz; gigahertz GHz = 1000000000 hertz
+    watts W w?; kilowatts kW kw? = 1000 watts; volts V v?; amps; milliamps mA = 0.001 amps;
+    hertz Hz hz; megahertz MHz mhz? = 1000000 hertz; gigahertz GHz ghz = 1000000000 hertz
 """

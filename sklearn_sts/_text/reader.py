@@ -4,10 +4,12 @@ Kernels cut the words. Arrays then pick out the few phrases that may hold a quan
 those reach the grammar, which remembers what it has read.
 """
 
+import collections
 import functools
 import itertools
-from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +17,18 @@ from numpy.typing import NDArray
 from sklearn_sts._text import quantities as grammar
 from sklearn_sts._text.folding import fold, fold_joined, unfold_spans
 from sklearn_sts._text.hashing import Hashes, hash_words
-from sklearn_sts._text.quantities import Quantity, read_quantities
-from sklearn_sts._text.splitting import CODE, JOIN_CONTRACTIONS, NUMBER, SIGN, Words, split
+from sklearn_sts._text.quantities import Found, Quantity, read_quantities
+from sklearn_sts._text.splitting import (
+    CODE,
+    JOIN_CONTRACTIONS,
+    NUMBER,
+    SIGN,
+    Places,
+    Words,
+    ranges,
+    split,
+)
 
-Places: TypeAlias = NDArray[np.int64]
 
 # What a word can be to a quantity, from least to most.
 _NOTHING, _FILLER, _COMPANION, _NUMERAL, _AMBIGUOUS = range(5)
@@ -64,7 +74,7 @@ def _roles() -> NDArray[np.uint8]:
     return roles
 
 
-def _find_phrases(words: Words, *, bare_digits: bool) -> tuple[Places, Places]:
+def _phrase_words(words: Words, *, bare_digits: bool) -> tuple[Places, Places]:
     """Return the first and the last word of each run that may hold a quantity."""
     roles = _roles().take((words.hashes >> _ROLE_SHIFT).view(np.int64))
     is_digits = words.kinds == NUMBER
@@ -100,35 +110,62 @@ def _cut(texts: Sequence[str]) -> tuple[str, Words]:
     return joined, split(fold_joined(joined, strip_accents=False), len(texts), JOIN_CONTRACTIONS)
 
 
-def _read_phrases(
-    joined: str, starts: Places, ends: Places
-) -> tuple[Places, Places, list[Quantity]]:
-    """Return the start and end in `joined` of each quantity in some phrases, and its meaning."""
-    found = [
+def find_phrases(texts: Sequence[str], *, bare_digits: bool) -> dict[int, list[tuple[int, int]]]:
+    """Return, by row, the spans that may hold a quantity. Digits alone are already in their form."""
+    joined, words = _cut(texts)
+    first_words, last_words = _phrase_words(words, bare_digits=bare_digits)
+    if len(first_words) == 0:
+        return {}
+    starts, ends = unfold_spans(joined, words.starts[first_words], words.ends[last_words])
+    rows = np.searchsorted(words.offsets, first_words, "right") - 1
+    text_starts = np.cumsum(np.fromiter(map(len, ["", *texts]), np.int64))[rows] + rows
+    phrases = collections.defaultdict(list)
+    for row, start, end in np.column_stack(
+        [rows, starts - text_starts, ends - text_starts]
+    ).tolist():
+        phrases[row].append((start, end))
+    return phrases
+
+
+def read_phrases(
+    text: str, spans: Iterable[tuple[int, int]], *, loosely: bool = False
+) -> list[Found]:
+    """Return the quantities in some spans of a text."""
+    return [
         (start + first, start + last, quantity)
-        for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
-        for first, last, quantity in read_quantities(joined[start:end])
+        for start, end in spans
+        for first, last, quantity in read_quantities(text[start:end], loosely)
     ]
-    firsts, lasts, quantities = zip(*found, strict=True) if found else ((), (), ())
-    return np.array(firsts, np.int64), np.array(lasts, np.int64), list(quantities)
+
+
+def rewritten(
+    text: str, found: list[Found], write: Callable[[Quantity], str] = attrgetter("form")
+) -> str:
+    """Write out each quantity that was found in a text, and leave the rest untouched."""
+    stretches, done = [], 0
+    for start, end, quantity in found:
+        stretches += [text[done:start], write(quantity)]
+        done = end
+    return "".join(stretches) + text[done:]
 
 
 def read(texts: Sequence[str]) -> Reading:
     """Read a chunk of texts."""
     joined, words = _cut(texts)
     starts, ends = unfold_spans(joined, words.starts, words.ends)
-    first_words, last_words = _find_phrases(words, bare_digits=False)
-    opens, closes, quantities = _read_phrases(joined, starts[first_words], ends[last_words])
+    first_words, last_words = _phrase_words(words, bare_digits=False)
+    spans = zip(starts[first_words].tolist(), ends[last_words].tolist(), strict=True)
+    found = read_phrases(joined, spans)
+    opens, closes = (np.array([one[end] for one in found], np.int64) for end in (0, 1))
     firsts, lasts = np.searchsorted(starts, opens), np.searchsorted(starts, closes) - 1
     # A number that is only the start or the end of a run of kana stays inside that word.
     is_whole = (starts.take(firsts, mode="clip") == opens) & (ends[lasts] == closes)
     firsts, lasts = firsts[is_whole], lasts[is_whole]
-    quantities = list(itertools.compress(quantities, is_whole))
+    quantities = [quantity for _, _, quantity in itertools.compress(found, is_whole)]
     kinds, hashes = words.kinds, words.hashes
     ends[firsts], kinds[firsts] = ends[lasts], NUMBER
     hashes[firsts] = hash_words([quantity.form for quantity in quantities], strip_accents=False)
-    n_merged = lasts - firsts
-    merged = np.repeat(lasts + 1 - np.cumsum(n_merged), n_merged) + np.arange(n_merged.sum())
+    merged = ranges(firsts + 1, lasts + 1)
     is_kept = np.ones(len(starts), np.bool_)
     is_kept[merged] = False
     offsets, firsts = (at - np.searchsorted(merged, at) for at in (words.offsets, firsts))
@@ -138,26 +175,13 @@ def read(texts: Sequence[str]) -> Reading:
 
 def with_plain_numbers(texts: Sequence[str]) -> tuple[list[str], Quantities]:
     """Write each quantity of a chunk of texts in its one form, and leave the rest untouched."""
-    joined, words = _cut(texts)
-    first_words, last_words = _find_phrases(words, bare_digits=True)
-    phrases = unfold_spans(joined, words.starts[first_words], words.ends[last_words])
-    starts, ends, quantities = _read_phrases(joined, *phrases)
-    text_starts = np.cumsum([0, *map(len, texts)]) + np.arange(len(texts) + 1)
-    rows = np.searchsorted(text_starts, starts, "right") - 1
-    spans = zip(
-        *(at.tolist() for at in (rows, starts - text_starts[rows], ends - text_starts[rows])),
-        quantities,
-        strict=True,
-    )
-    plain = list(texts)
-    for row, group in itertools.groupby(spans, lambda span: span[0]):
-        stretches, done = [], 0
-        for _, start, end, quantity in group:
-            stretches += texts[row][done:start], quantity.form
-            done = end
-        plain[row] = "".join(stretches) + texts[row][done:]
+    plain, counts, quantities = list(texts), np.zeros(len(texts) + 1, np.int64), []
+    for row, spans in find_phrases(texts, bare_digits=True).items():
+        found = read_phrases(texts[row], spans)
+        plain[row], counts[row + 1] = rewritten(texts[row], found), len(found)
+        quantities += [quantity for _, _, quantity in found]
     names = [name for one in quantities for name in (one.number, one.unit, one.amount)]
     numbers, units, amounts = hash_words(names, strip_accents=False).reshape(-1, 3).T.copy()
     units[[not quantity.unit for quantity in quantities]] = 0
     values = np.array([quantity.value for quantity in quantities], np.float64)
-    return plain, Quantities(np.searchsorted(starts, text_starts), numbers, values, units, amounts)
+    return plain, Quantities(np.cumsum(counts), numbers, values, units, amounts)

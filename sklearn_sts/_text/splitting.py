@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,8 @@ from sklearn_sts._text.folding import (
     to_string,
 )
 from sklearn_sts._text.hashing import SEED, Hashes, extend
+
+Places: TypeAlias = NDArray[np.int64]
 
 # What may stand inside a word: nothing; as in "don't" and "3.5"; also as in "e-mail" and "u.s".
 JOIN_NOTHING, JOIN_CONTRACTIONS, JOIN_COMPOUNDS = range(3)
@@ -139,6 +141,13 @@ def find_words(
 def split(codes: Codes, n_texts: int, joining: int) -> Words:
     """Split folded texts at spaces, and around each symbol that does not join a word."""
     return Words(codes, *find_words(codes, n_texts, joining))
+
+
+def ranges(starts: Places, ends: Places) -> Places:
+    """Return every place from each start up to its end, in one array."""
+    sizes = ends - starts
+    places = np.repeat(ends - np.cumsum(sizes), sizes)
+    return places + np.arange(len(places))
 
 
 def plain_words(texts: Sequence[str]) -> list[str]:
