@@ -8,7 +8,7 @@ from rapidfuzz.distance import LCSseq
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from sklearn_sts import PairCosine, SpellingOverlap
-from sklearn_sts._text.ngrams import hash_ngrams, spell
+from sklearn_sts._text.ngrams import ngrams_of
 
 PLAIN_TEXTS = st.text("aaabbbcж1 ", max_size=30)
 
@@ -106,7 +106,7 @@ def test_long_texts_need_no_limit():
 
 
 def test_ngrams_depend_only_on_the_words():
-    hashes, offsets = hash_ngrams(spell(["Wi-Fi,  CAFÉ!", "", "wifi cafe\u0301", "?!"]))
+    hashes, offsets, _, _ = ngrams_of(["Wi-Fi,  CAFÉ!", "", "wifi cafe\u0301", "?!"])
     first, blank, second, marks = np.split(hashes, offsets[1:-1])
     assert first.tolist() == second.tolist()
     assert len(blank) == len(marks) == 0 < len(first)

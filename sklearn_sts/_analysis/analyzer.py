@@ -1,7 +1,7 @@
 """Analysing a batch of texts with either tagger."""
 
 import itertools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,16 +11,18 @@ from sklearn_sts._analysis.traits import (
     MARK,
     OTHER,
     UNTAGGED,
+    ClosedClasses,
     Traits,
     closed_classes,
     find_traits,
 )
+from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.memo import Memo
-from sklearn_sts._text.folding import Codes, fold, to_string
+from sklearn_sts._text.folding import END, Codes, fold, to_strings
 from sklearn_sts._text.hashing import hash_whole
 from sklearn_sts._text.spacy_tokenizer import load_pipeline
-from sklearn_sts._text.splitting import JOIN_CONTRACTIONS, Words, split, whole_words
-from sklearn_sts._wordnet.database import WordNet
+from sklearn_sts._text.words import split
+from sklearn_sts._wordnet.database import Dictionary, WordNet
 from sklearn_sts._wordnet.morphology import ADJECTIVE, ADVERB, NOUN, VERB
 
 LEXICON = "lexicon"
@@ -43,6 +45,9 @@ _MIN_CHUNK_SIZE = 50_000
 # Python's own objects for a tagged text weigh about as much as this many characters.
 _TEXT_OVERHEAD = 100
 
+# The arguments of `make_bags`.
+_Tokens = tuple[Any, ...]
+
 
 class Analysis(NamedTuple):
     """A batch of texts, as numbered words with their traits."""
@@ -51,13 +56,14 @@ class Analysis(NamedTuple):
     traits: Traits
     spellings: Codes
     wordnet: WordNet
+    may_hold_quantity: NDArray[np.bool_]
 
     def strings(self) -> list[str]:
         """Return each numbered word, folded."""
-        return to_string(self.spellings).split("\0")[:-1]
+        return to_strings(self.spellings)
 
 
-def _tag_with_spacy(texts: list[str], name: str) -> tuple[Words, NDArray[np.int8]]:
+def _tag_with_spacy(texts: list[str], name: str) -> tuple[_Tokens, NDArray[np.int8]]:
     pipeline = load_pipeline(name)
     tagged = {text: _TAGGED_TEXTS.get((name, text)) for text in texts}
     new = [text for text, tokens in tagged.items() if tokens is None]
@@ -74,7 +80,17 @@ def _tag_with_spacy(texts: list[str], name: str) -> tuple[Words, NDArray[np.int8
     tags = np.array([tag for _, tag in tokens], dtype=np.int8)
     # The same spelling under two tags counts as two words.
     keys = hash_whole(codes, len(tokens)) + tags.astype(np.uint64)
-    return whole_words(codes, keys, np.cumsum([0, *(len(tagged[text]) for text in texts)])), tags
+    ends = np.flatnonzero(codes == END)
+    offsets = np.cumsum([0, *(len(tagged[text]) for text in texts)])
+    return (codes, np.append(0, ends + 1)[:-1], ends, keys, offsets), tags
+
+
+@kernel
+def _analyse(
+    tokens: _Tokens, tags: NDArray[np.int8], closed: ClosedClasses, dictionary: Dictionary
+) -> tuple[tuple[NDArray[Any], ...], tuple[NDArray[Any], ...], Codes]:
+    bags, spellings, first_tokens = make_bags(*tokens)
+    return bags, find_traits(spellings, tags, first_tokens, closed, dictionary), spellings
 
 
 class Analyzer(NamedTuple):
@@ -84,16 +100,14 @@ class Analyzer(NamedTuple):
     wordnet: WordNet
 
     def analyse(self, texts: list[str]) -> Analysis:
-        if self.tagger == LEXICON:
-            words = split(fold(texts, strip_accents=False), len(texts), JOIN_CONTRACTIONS)
-            tags = np.full(len(words.hashes), UNTAGGED, np.int8)
-        else:
-            words, tags = _tag_with_spacy(texts, self.tagger)
-        fields, spellings, first_tokens = make_bags(*words[:-1])
-        traits = find_traits(
-            spellings, tags[first_tokens], closed_classes(), self.wordnet.dictionary
+        words = split(fold(texts, strip_accents=False), len(texts))
+        tokens, tags = words[:5], np.full(len(words.hashes), UNTAGGED, np.int8)
+        if self.tagger != LEXICON:
+            tokens, tags = _tag_with_spacy(texts, self.tagger)
+        bags, traits, spellings = _analyse(tokens, tags, closed_classes(), self.wordnet.dictionary)
+        return Analysis(
+            Bags(*bags), Traits(*traits), spellings, self.wordnet, words.may_hold_quantity()
         )
-        return Analysis(Bags(*fields), Traits(*traits), spellings, self.wordnet)
 
     def analyse_once(self, texts: list[str]) -> Analysis:
         """Analyse a chunk, or recall it: this is how features share their analysis."""

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.jit import kernel
-from sklearn_sts._text.folding import END, Codes
+from sklearn_sts._core.jit import subroutine
+from sklearn_sts._text.folding import END, Codes, Places
 from sklearn_sts._text.hashing import MAX_ROWS, Hashes, find_or_add
 from sklearn_sts._text.small_tables import cleared_table, room_for_tables
 
@@ -19,20 +19,16 @@ class Bags(NamedTuple):
     """
 
     sequence: NDArray[np.int32]
-    sequence_offsets: NDArray[np.int64]
+    sequence_offsets: Places
     words: NDArray[np.int32]
     counts: NDArray[np.int32]
-    offsets: NDArray[np.int64]
+    offsets: Places
 
 
-@kernel
+@subroutine
 def make_bags(
-    codes: Codes,
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    keys: Hashes,
-    token_offsets: NDArray[np.int64],
-) -> tuple[tuple[NDArray[Any], ...], Codes, NDArray[np.int64]]:
+    codes: Codes, starts: Places, ends: Places, keys: Hashes, token_offsets: Places
+) -> tuple[tuple[NDArray[Any], ...], Codes, Places]:
     """Number tokens by key; return `Bags` fields, and each word's spelling and first token."""
     n_tokens = len(keys)
     table = cleared_table(room_for_tables(n_tokens), n_tokens)

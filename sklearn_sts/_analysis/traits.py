@@ -1,4 +1,4 @@
-"""What each distinct word is: its part of speech, lemma, senses and numeric value."""
+"""What each distinct word is: its part of speech, lemma, senses and digits."""
 
 import functools
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.jit import kernel, subroutine
+from sklearn_sts._core.jit import subroutine
 from sklearn_sts._text import lexicon
 from sklearn_sts._text.folding import END, POINT_MASK, PUNCTUATION, Codes, is_digit
 from sklearn_sts._text.hashing import (
@@ -26,7 +26,7 @@ OTHER, MARK, UNTAGGED = N_POS, N_POS + 1, -1
 # Roles.
 CONTENT, FUNCTION, AUXILIARY, NEGATION, NUMBER, PUNCTUATION_MARK = range(6)
 
-_APOSTROPHE, _COMMA, _HYPHEN, _PERIOD, _LETTER_S = map(ord, "',-.s")
+_APOSTROPHE, _HYPHEN, _PERIOD, _LETTER_S = map(ord, "'-.s")
 
 
 class Traits(NamedTuple):
@@ -65,31 +65,28 @@ def closed_classes() -> ClosedClasses:
 
 
 @subroutine
-def _number(codes: Codes, start: int, end: int) -> np.uint64:
-    """Hash the number in a word, so that "1,000", "1000" and "1000mg" agree; 0 if it has none."""
+def _digits(codes: Codes, start: int, end: int) -> np.uint64:
+    """Hash a word's digits, with their sign and point, so that "5mg" is "5"; 0 if it has none."""
     state, has_digit = SEED, False
     for at in range(start, end):
         point = codes[at] & POINT_MASK
         if is_digit(codes[at]):
             state, has_digit = extend(state, point), True
-        elif at + 1 < end and is_digit(codes[at + 1]):
-            run = at + 1
-            while run < end and is_digit(codes[run]):
-                run += 1
-            separates_thousands = point == _COMMA and run - (at + 1) == 3
-            if point == _HYPHEN:
-                state = extend(state, point)
-            elif (has_digit or point == _PERIOD) and not separates_thousands:
-                state = extend(state, _PERIOD)
+        elif is_digit(codes[at + 1]) and (has_digit or point == _HYPHEN or point == _PERIOD):
+            state = extend(state, _HYPHEN if point == _HYPHEN else _PERIOD)
     return state if has_digit else np.uint64(0)
 
 
-@kernel
+@subroutine
 def find_traits(
-    spellings: Codes, given_tags: NDArray[np.int8], closed: ClosedClasses, dictionary: Dictionary
+    spellings: Codes,
+    given_tags: NDArray[np.int8],
+    first_tokens: NDArray[np.int64],
+    closed: ClosedClasses,
+    dictionary: Dictionary,
 ) -> tuple[NDArray[Any], ...]:
     """Return the fields of `Traits`. An untagged word gets its most frequent part of speech."""
-    n_words = len(given_tags)
+    n_words = len(first_tokens)
     tags = np.empty(n_words, dtype=np.int8)
     roles = np.empty(n_words, dtype=np.int8)
     lemmas = np.empty(n_words, dtype=np.uint64)
@@ -104,7 +101,7 @@ def find_traits(
         next_start = end + 1
         lemma = extend_over(SEED, spellings, start, end)
         listed = find(closed.table, lemma)
-        number = closed.number[listed] if listed >= 0 else _number(spellings, start, end)
+        number = closed.number[listed] if listed >= 0 else _digits(spellings, start, end)
         role = closed.role[listed] if listed >= 0 else NUMBER if number else CONTENT
         if role == CONTENT and (start == end or spellings[end - 1] >= PUNCTUATION):
             role = PUNCTUATION_MARK
@@ -113,7 +110,7 @@ def find_traits(
             end -= 2
             lemma = extend_over(SEED, spellings, start, end)
 
-        tag = int(given_tags[word])
+        tag = int(given_tags[first_tokens[word]])
         if tag == UNTAGGED and role != CONTENT:
             tag = VERB if role == AUXILIARY else MARK if role == PUNCTUATION_MARK else OTHER
         row = find(dictionary.table, lemma)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._text.hashing import Hashes
-from sklearn_sts._text.ngrams import hash_ngrams, spell
+from sklearn_sts._text.ngrams import ngrams_of
 from sklearn_sts._vectors.pooling import Floats
 
 # Cosines come out right to about 1 / sqrt(N_SPELLING_FEATURES). Half as many cost 2 points on
@@ -31,4 +31,4 @@ def _project(hashes: Hashes, offsets: NDArray[np.int64]) -> Floats:
 
 def spelling_vectors(texts: list[str]) -> Floats:
     """Return a vector, of any length, for each text."""
-    return _project(*hash_ngrams(spell(texts)))
+    return _project(*ngrams_of(texts)[:2])

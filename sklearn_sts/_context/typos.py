@@ -9,9 +9,8 @@ import functools
 import numpy as np
 from rapidfuzz.distance import Hamming, Postfix
 
-from sklearn_sts._text.folding import END, to_strings
+from sklearn_sts._text.folding import END, ranges, to_strings
 from sklearn_sts._text.slips import SlipIndex
-from sklearn_sts._text.splitting import ranges
 from sklearn_sts._vectors.lookup import Tokens
 from sklearn_sts._vectors.word_vectors import WordVectors
 

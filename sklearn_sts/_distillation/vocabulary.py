@@ -10,7 +10,8 @@ import numpy as np
 from sklearn_sts._core.threads import text_chunks
 from sklearn_sts._core.validation import check_choice, check_flat_texts
 from sklearn_sts._text.folding import fold
-from sklearn_sts._text.splitting import JOIN_NOTHING, split
+from sklearn_sts._text.splitting import JOIN_NOTHING
+from sklearn_sts._text.words import split
 from sklearn_sts._vectors.lookup import (
     ACCENT_STRIPPING_SCHEMES,
     ACCENTED_WORDPIECE,

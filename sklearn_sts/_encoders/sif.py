@@ -22,7 +22,8 @@ from sklearn_sts._text.spacy_tokenizer import (
     check_pipeline_version,
     pipeline_version,
 )
-from sklearn_sts._text.splitting import is_punctuation, plain_words
+from sklearn_sts._text.splitting import is_punctuation
+from sklearn_sts._text.words import plain_words
 from sklearn_sts._vectors.frequencies import (
     DEFAULT_A,
     Frequencies,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sklearn_sts._text.folding import fold
-from sklearn_sts._text.splitting import JOIN_CONTRACTIONS, split
+from sklearn_sts._text.words import split
 
 # A short book has this many. Aligning two such texts takes about half a second.
 MAX_DISTINCT_WORDS = 5000
@@ -23,7 +23,7 @@ def _refuse_too_long(text: str, index: int) -> None:
     if len(text) > MAX_CHARACTERS:
         found = f"{len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
     else:
-        words = split(fold([text], strip_accents=False), 1, JOIN_CONTRACTIONS)
+        words = split(fold([text], strip_accents=False), 1)
         n_distinct = len(np.unique(words.hashes))
         if n_distinct <= MAX_DISTINCT_WORDS:
             return

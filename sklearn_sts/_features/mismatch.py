@@ -9,6 +9,7 @@ from sklearn_sts._analysis.traits import CONTENT, NEGATION, PUNCTUATION_MARK, Tr
 from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._features.base import Columns
+from sklearn_sts._features.number_forms import respell_numbers
 from sklearn_sts._features.word_feature import WordFeature, side_names, store_sides
 from sklearn_sts._text.hashing import Hashes, combine, find, find_or_add
 from sklearn_sts._text.small_tables import cleared_table, room_for_tables
@@ -147,7 +148,7 @@ class LexicalMismatch(WordFeature):
     """Differences in numbers, negation, antonyms and word order, each from 0 to 1.
 
     - ``number_conflict``: 1 if each text has a number that the other lacks.
-      "5", "five" and "5mg" hold the same number.
+      "25", "twenty-five" and "25mg" hold the same number, as do "2024-03-04" and "4 March 2024".
     - ``number_share``: the share of the words that are numbers.
     - ``negation``: 1 if the texts differ in how many negations they have.
     - ``antonyms``: 1 if two unshared words are WordNet antonyms.
@@ -196,6 +197,15 @@ class LexicalMismatch(WordFeature):
     def column_names(self) -> list[str]:
         """Return the name of each output column."""
         return _SYMMETRIC + side_names(_BY_SIDE, self.directional)
+
+    def measure(self, texts: list[str]) -> Columns:
+        """Return one row for each pair in a chunk of interleaved texts."""
+        analysis = self._analyzer.analyse_once(texts)
+        columns = self._measure(analysis)
+        rows, respelt = respell_numbers(texts, analysis.may_hold_quantity)
+        if rows:
+            columns[rows] = self._measure(self._analyzer.analyse(respelt))
+        return columns
 
     def _measure(self, analysis: Analysis) -> Columns:
         bags, antonyms = analysis.bags, analysis.wordnet.dictionary.antonyms

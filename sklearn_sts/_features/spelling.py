@@ -8,11 +8,14 @@ from numpy.typing import NDArray
 from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._core.threads import text_chunks
 from sklearn_sts._features.base import Columns, FeatureWithWeights
+from sklearn_sts._features.number_forms import respell_numbers
 from sklearn_sts._features.word_feature import side_names, store_sides
-from sklearn_sts._text.folding import POINT_MASK, SYMBOL, Codes, is_digit
-from sklearn_sts._text.hashing import SEED, Hashes, extend_over, scramble
-from sklearn_sts._text.ngrams import GAP, Ngrams, Spellings, hash_ngrams, spell
+from sklearn_sts._text.folding import POINT_MASK, SYMBOL, Codes, fold, is_digit
+from sklearn_sts._text.hashing import SEED, Hashes, extend, extend_over, scramble
+from sklearn_sts._text.ngrams import GAP, Ngrams, hash_ngrams, ngrams_of
+from sklearn_sts._text.slips import MAX_LETTERS, slip_keys
 from sklearn_sts._text.small_tables import cleared_table, room_for_tables
+from sklearn_sts._text.words import split
 
 _SYMMETRIC = ["ngram_cosine", "plain_ngram_cosine", "shared_code", "code_conflict"]
 _NGRAM_COSINE, _PLAIN_NGRAM_COSINE, _SHARED_CODE, _CODE_CONFLICT = range(len(_SYMMETRIC))
@@ -25,9 +28,8 @@ _SLOT_BITS = 19
 _SLOT_SHIFT = np.uint64(64 - _SLOT_BITS)
 # Weights are bytes. At this scale they hold the inverse frequencies of a billion texts.
 _STEPS_PER_NAT = 10
-# In a shorter word, one letter makes another word too often. A longer run of letters is a phrase
-# in a script without spaces, and dropping each in turn would take quadratic time.
-_MIN_FUZZY_LENGTH, _MAX_FUZZY_LENGTH = 5, 30
+# In a shorter word, one letter makes another word too often.
+_MIN_FUZZY_LENGTH = 5
 # Codes are written in digits and in Latin, Greek or Cyrillic letters, which come before this. Any
 # other letter ends a code, as it must where a script has no spaces.
 _END_OF_CODE_LETTERS = 0x530
@@ -89,33 +91,34 @@ def _compare_ngrams(
 
 
 @subroutine
-def _mark_word(codes: Codes, start: int, end: int, side: int, table: Hashes) -> bool:
-    """Mark a word, whole and without each letter in turn; tell if the other text has any form."""
-    is_found = _mark(table, scramble(extend_over(SEED, codes, start, end)), side)[1]
-    is_fuzzy = _MIN_FUZZY_LENGTH <= end - start <= _MAX_FUZZY_LENGTH
-    for position in range(start, end):
-        is_fuzzy &= not is_digit(codes[position])
-    if is_fuzzy:
-        for dropped in range(start, end):
-            state = extend_over(extend_over(SEED, codes, start, dropped), codes, dropped + 1, end)
-            is_found |= _mark(table, scramble(state), side)[1]
-    return is_found
+def _mark_words(ngrams: Ngrams, keys: Hashes, text: int, table: Hashes) -> float:
+    """Mark a text's words; return the share, by length, that match the other text's marks."""
+    start, has_digit = ngrams.code_offsets[text], False
+    n_found = n_letters = 0
+    for end in range(start, ngrams.code_offsets[text + 1]):
+        code = ngrams.codes[np.uint64(end)]
+        if code < SYMBOL:
+            has_digit |= is_digit(code)
+            continue
+        is_found = False
+        is_fuzzy = _MIN_FUZZY_LENGTH <= end - start <= MAX_LETTERS and not has_digit
+        for place in range(start if is_fuzzy else end, end + (end > start)):
+            is_found |= _mark(table, scramble(keys[np.uint64(place)]), text % 2)[1]
+        n_found += (end - start) * is_found
+        n_letters += end - start
+        if code != GAP:  # An ideograph or an emoji is a word by itself.
+            n_found += _mark(table, scramble(extend(SEED, code)), text % 2)[1]
+            n_letters += 1
+        start, has_digit = end + 1, False
+    return n_found / max(n_letters, 1)
 
 
 @subroutine
-def _mark_words(spellings: Spellings, text: int, table: Hashes) -> float:
-    """Mark a text's words; return the share, by length, that match the other text's marks."""
-    codes, start = spellings.codes, spellings.offsets[text]
-    n_found = n_letters = 0
-    while start < spellings.offsets[text + 1]:
-        end = start + 1
-        if codes[start] != GAP:
-            while codes[start] < SYMBOL and codes[end] < SYMBOL:
-                end += 1
-            n_found += (end - start) * _mark_word(codes, start, end, text % 2, table)
-            n_letters += end - start
-        start = end
-    return n_found / max(n_letters, 1)
+def _has_digit(codes: Codes) -> bool:
+    found = False
+    for position in range(len(codes)):  # With no early exit, the loop vectorises.
+        found |= is_digit(codes[position])
+    return found
 
 
 @subroutine
@@ -124,11 +127,11 @@ def _can_be_in_code(code: int) -> bool:
 
 
 @subroutine
-def _mark_codes(spellings: Spellings, text: int, table: Hashes) -> tuple[float, int]:
+def _mark_codes(ngrams: Ngrams, text: int, table: Hashes) -> tuple[float, int]:
     """Mark a text's codes; return the share that the other lacks, and the longest that it has."""
-    codes, start = spellings.codes, spellings.offsets[text]
+    codes, start = ngrams.codes, ngrams.code_offsets[text]
     n_codes = n_missing = longest = 0
-    while start < spellings.offsets[text + 1]:
+    while start < ngrams.code_offsets[text + 1]:
         end, has_digit = start, False
         while _can_be_in_code(codes[end]):
             has_digit |= is_digit(codes[end])
@@ -144,22 +147,24 @@ def _mark_codes(spellings: Spellings, text: int, table: Hashes) -> tuple[float, 
 
 
 @kernel
-def _compare(spellings: Spellings, ngrams: Ngrams, weights: Weights, directional: bool) -> Columns:
-    n_pairs = (len(spellings.offsets) - 1) // 2
+def _compare(ngrams: Ngrams, keys: Hashes, weights: Weights, directional: bool) -> Columns:
+    n_pairs = (len(ngrams.code_offsets) - 1) // 2
     out = np.zeros((n_pairs, _N_SYMMETRIC + 2 * _N_BY_SIDE))
     sides = np.zeros((2, _N_BY_SIDE))
-    room = room_for_tables(max(len(ngrams.hashes), len(spellings.codes)))
+    room = room_for_tables(max(len(ngrams.hashes), len(ngrams.codes)))
     for pair in range(n_pairs):
         _compare_ngrams(ngrams, weights, pair, room, out, sides)
         # A word has at most one form for each of its letters, and one for the gap after it.
-        n_characters = spellings.offsets[2 * pair + 2] - spellings.offsets[2 * pair]
+        n_characters = ngrams.code_offsets[2 * pair + 2] - ngrams.code_offsets[2 * pair]
         # The first text is read again once the second has left its marks.
         table = cleared_table(room, n_characters)
         for side in (0, 1, 0):
-            sides[side, _WORDS_FOUND] = _mark_words(spellings, 2 * pair + side, table)
-        table, longest = cleared_table(room, n_characters), 0
-        for side in (0, 1, 0):
-            sides[side, _MISSING_CODES], longest = _mark_codes(spellings, 2 * pair + side, table)
+            sides[side, _WORDS_FOUND] = _mark_words(ngrams, keys, 2 * pair + side, table)
+        sides[:, _MISSING_CODES] = longest = 0
+        if _has_digit(ngrams.codes[ngrams.code_offsets[2 * pair] :][:n_characters]):
+            table = cleared_table(room, n_characters)
+            for side in (0, 1, 0):
+                sides[side, _MISSING_CODES], longest = _mark_codes(ngrams, 2 * pair + side, table)
         out[pair, _SHARED_CODE] = longest / (longest + _TYPICAL_CODE_LENGTH)
         out[pair, _CODE_CONFLICT] = sides[0, _MISSING_CODES] * sides[1, _MISSING_CODES] > 0
         store_sides(sides, directional, out, pair)
@@ -182,8 +187,8 @@ class SpellingOverlap(FeatureWithWeights):
     """Shared character n-grams, near-identical words and codes, in any script, each from 0 to 1.
 
     It suits names, product titles, misspelt text and languages that the word vectors lack. Letter
-    case does not count, nor does a hyphen or apostrophe inside a word. Time grows in proportion
-    to the text.
+    case does not count, nor does a hyphen or apostrophe inside a word, nor the form of a number or
+    date that both texts have. Time grows in proportion to the text.
 
     - ``ngram_cosine``: between the texts' sets of 2- to 4-character n-grams, each weighted by
       how rare it was in `fit`. It is the better cosine on text like the training text.
@@ -257,7 +262,7 @@ class SpellingOverlap(FeatureWithWeights):
         counts = np.zeros(1 << _SLOT_BITS, dtype=np.int64)
         last_seen = np.full(1 << _SLOT_BITS, -1, dtype=np.int64)
         for rows in text_chunks(texts):
-            _count_texts(hash_ngrams(spell(texts[rows])), rows.start, counts, last_seen)
+            _count_texts(ngrams_of(texts[rows]), rows.start, counts, last_seen)
         # scikit-learn's smoothed inverse document frequency.
         rarity = 1 + np.log((1 + len(texts)) / (1 + counts))
         self.weights_ = np.rint(_STEPS_PER_NAT * rarity).astype(np.uint8)
@@ -266,6 +271,12 @@ class SpellingOverlap(FeatureWithWeights):
     def measure(self, texts: list[str]) -> Columns:
         """Return one row for each pair in a chunk of interleaved texts."""
         self._check_fitted("weights_")
-        spellings = spell(texts)
-        ngrams = hash_ngrams(spellings)
-        return _compare(spellings, ngrams, self.weights_, bool(self.directional))
+        codes = fold(texts, strip_accents=False)
+        columns = self._measure(hash_ngrams(codes, len(texts)))
+        rows, respelt = respell_numbers(texts, split(codes, len(texts)).may_hold_quantity())
+        if rows:
+            columns[rows] = self._measure(ngrams_of(respelt))
+        return columns
+
+    def _measure(self, ngrams: Ngrams) -> Columns:
+        return _compare(ngrams, slip_keys(ngrams.codes), self.weights_, bool(self.directional))

@@ -17,7 +17,7 @@ from sklearn_sts._features.chunks import check_word_limit
 from sklearn_sts._features.word_feature import WordFeature, side_names, store_sides
 from sklearn_sts._text.folding import to_string
 from sklearn_sts._vectors.frequencies import default_weights
-from sklearn_sts._vectors.pooling import Floats, Pooler, row_dot
+from sklearn_sts._vectors.pooling import Floats, Pooler, normalize_rows, row_dot
 from sklearn_sts._vectors.word_vectors import WordVectors
 
 # The built-in table's first coordinates vary most. A dozen tell kinds of text apart, and are few
@@ -94,22 +94,6 @@ def _cosine(two_rows: Floats, if_zero: float) -> float:
     a, b = len(two_rows) - 2, len(two_rows) - 1  # Each literal would compile `row_dot` again.
     norms = np.sqrt(np.float64(row_dot(two_rows, a, a)) * row_dot(two_rows, b, b))
     return min(1.0, max(-1.0, row_dot(two_rows, a, b) / norms)) if norms > 0 else if_zero
-
-
-@kernel
-def _normalize(
-    vectors: Floats, piece_offsets: NDArray[np.int64], roles: NDArray[np.int8], typical_norm: float
-) -> Floats:
-    """Scale each word's mean of pieces to length 1, and return the relative length of their sum."""
-    weights = np.empty(len(vectors), dtype=np.float32)
-    for word in range(len(vectors)):
-        norm = np.sqrt(row_dot(vectors, word, word))
-        scale = np.float32(1 / norm if norm > 0 else 0)
-        for j in range(vectors.shape[1]):
-            vectors[word, j] *= scale
-        n_pieces = piece_offsets[word + 1] - piece_offsets[word]
-        weights[word] = 0 if roles[word] == PUNCTUATION_MARK else norm * n_pieces / typical_norm
-    return weights
 
 
 @subroutine
@@ -285,7 +269,11 @@ class VectorAlignment(WordFeature, FeatureWithWeights):
         pieces = self.vectors_.lookup.tokenize_joined(to_string(analysis.spellings), n_words)
         vectors = self._pool(pieces)
         typical_norm = self.vectors_.typical_value * vectors.shape[1] ** 0.5 or 1.0
-        return vectors, _normalize(vectors, pieces.offsets, analysis.traits.role, typical_norm)
+        # Each vector is a mean of pieces, and a word weighs as much as their sum.
+        weights = np.sqrt(np.vecdot(vectors, vectors)) * np.diff(pieces.offsets) / typical_norm
+        weights[analysis.traits.role == PUNCTUATION_MARK] = 0
+        normalize_rows(vectors)
+        return vectors, weights.astype(np.float32)
 
     def _measure(self, analysis: Analysis) -> Columns:
         return _align(analysis.bags, *self._units_and_weights(analysis), bool(self.directional))

@@ -14,7 +14,9 @@ from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.threads import map_chunks
 from sklearn_sts._index.sparse_rows import SparseRows
 from sklearn_sts._index.terms import Vocabulary
-from sklearn_sts._text.ngrams import Ngrams, Spellings, hash_ngrams
+from sklearn_sts._text.folding import END
+from sklearn_sts._text.ngrams import Ngrams, hash_ngrams
+from sklearn_sts._text.slips import SlipIndex
 from sklearn_sts._vectors.pooling import Floats
 
 # Below this cosine of their n-grams, two words seldom share more than an ending.
@@ -24,6 +26,8 @@ _MOST_TERMS_PER_NGRAM = 1000
 # Enough for the inflections and compounds of a word.
 _MOST_NEAR_TERMS = 32
 _TERMS_PER_CHUNK = 1024
+# One slip spoils most n-grams of a short word. Nearly any shorter string is one slip from another.
+_SLIP_LIKENESS, _FEWEST_LETTERS = 0.5, 4
 
 
 def _has_variants(vocabulary: Vocabulary) -> NDArray[np.bool_]:
@@ -31,24 +35,15 @@ def _has_variants(vocabulary: Vocabulary) -> NDArray[np.bool_]:
     return vocabulary.is_word() & ~vocabulary.is_function_word()
 
 
-def _ngrams_of(spellings: Spellings, is_chosen: NDArray[np.bool_]) -> Ngrams:
+def _may_hold_slip(vocabulary: Vocabulary) -> NDArray[np.bool_]:
+    is_long = np.diff(vocabulary.offsets()) > _FEWEST_LETTERS
+    return _has_variants(vocabulary) & ~vocabulary.has_digit() & is_long
+
+
+def _ngrams_of(vocabulary: Vocabulary, is_chosen: NDArray[np.bool_]) -> Ngrams:
     """Return the n-grams of the chosen terms; the others get none."""
-    lengths = np.diff(spellings.offsets)
-    codes = spellings.codes[np.repeat(is_chosen, lengths)]
-    return hash_ngrams(Spellings(codes, np.append(0, np.cumsum(lengths * is_chosen))))
-
-
-@kernel
-def _unit_values(numbers: NDArray[np.intp], offsets: NDArray[np.int64], weights: Floats) -> Floats:
-    """Return the weights of each term's n-grams, scaled to a length of 1."""
-    values = np.empty(len(numbers), np.float32)
-    for term in range(len(offsets) - 1):
-        squares = 1e-30
-        for place in range(offsets[term], offsets[term + 1]):
-            squares += weights[numbers[place]] ** 2
-        for place in range(offsets[term], offsets[term + 1]):
-            values[place] = weights[numbers[place]] / np.sqrt(squares)
-    return values
+    is_kept = np.repeat(is_chosen, np.diff(vocabulary.offsets())) | (vocabulary.codes == END)
+    return hash_ngrams(vocabulary.codes[is_kept], len(is_chosen))
 
 
 @kernel
@@ -79,11 +74,12 @@ def _keep_nearest(
 
 
 class NearTerms:
-    """A vocabulary, indexed by its character n-grams."""
+    """A vocabulary, indexed by its character n-grams and by its slips."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._terms = pd.Index(vocabulary.hashes)
-        ngrams = _ngrams_of(vocabulary.spellings, _has_variants(vocabulary))
+        self._slips = SlipIndex(vocabulary.codes, _may_hold_slip(vocabulary))
+        ngrams = _ngrams_of(vocabulary, _has_variants(vocabulary))
         numbers, hashes = pd.factorize(ngrams.hashes, size_hint=len(self._terms))
         self._ngrams = pd.Index(hashes)
         # The last place stands for every n-gram that the vocabulary lacks.
@@ -93,8 +89,11 @@ class NearTerms:
         self._terms_by_ngram = SparseRows.of(self._vectors(ngrams, numbers).T.tocsr())
 
     def _vectors(self, ngrams: Ngrams, numbers: NDArray[np.intp]) -> sparse.csr_array:
-        values = _unit_values(numbers, ngrams.offsets, self._weights)
-        shape = len(ngrams.offsets) - 1, len(self._weights)
+        """Return the weights of each term's n-grams, scaled to a length of 1."""
+        values, sizes = self._weights[numbers], np.diff(ngrams.offsets)
+        squares = np.add.reduceat(np.append(values**2, np.float32(0)), ngrams.offsets[:-1])
+        values /= np.repeat(np.sqrt(squares + np.float32(1e-30)), sizes)
+        shape = len(sizes), len(self._weights)
         vectors = sparse.csr_array((values, numbers, ngrams.offsets), shape)
         vectors.eliminate_zeros()
         return vectors
@@ -118,11 +117,13 @@ class NearTerms:
         same = self._terms.get_indexer(asked.hashes)
         # A known code means itself, and not the next one in the catalogue.
         is_known_code = asked.has_digit() & (same >= 0)
-        ngrams = _ngrams_of(asked.spellings, _has_variants(asked) & ~is_known_code)
+        ngrams = _ngrams_of(asked, _has_variants(asked) & ~is_known_code)
         numbers = self._ngrams.get_indexer(ngrams.hashes)
         vectors = self._vectors(ngrams, np.where(numbers < 0, len(self._ngrams), numbers))
         chunks = spans(0, len(same), _TERMS_PER_CHUNK) or [slice(0, 0)]
         near = sparse.vstack(map_chunks(lambda rows: self._alike(vectors[rows]), chunks), "csr")
         known = np.flatnonzero(same >= 0)
-        ones = np.ones(len(known), np.float32)
-        return near.maximum(sparse.csr_array((ones, (known, same[known])), near.shape))
+        misspelt, meant = self._slips.find(asked.codes, _may_hold_slip(asked) & (same < 0))
+        likeness = np.repeat(np.float32([1, _SLIP_LIKENESS]), [len(known), len(meant)])
+        places = np.append(known, misspelt), np.append(same[known], meant)
+        return near.maximum(sparse.csr_array((likeness, places), near.shape))

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from sklearn_sts._core.jit import kernel, subroutine
 
 Codes: TypeAlias = NDArray[np.uint32]
+Places: TypeAlias = NDArray[np.int64]
 
 # Bits 0-20 hold the code point, 21-28 its combining class, 29-31 its kind.
 POINT_MASK = (1 << 21) - 1
@@ -31,7 +32,7 @@ _CLASS_MASK = 255 << _CLASS_SHIFT
 # Unicode's "stream-safe" limit on marks in a row, which keeps their sorting linear in time.
 _MAX_MARKS = 30
 # What `_fold_codes` found.
-_PLAIN, _HAS_ACCENTS, _HAS_UNSEEN, _NEEDS_ROOM = range(4)
+_DONE, _HAS_UNSEEN, _NEEDS_ROOM = range(3)
 
 _PLAIN_PUNCTUATION = str.maketrans(
     dict.fromkeys("\u2018\u2019\u201a\u201b\u2032\u02bc\u00b4", "'")
@@ -73,6 +74,15 @@ def is_unspaced(code: int) -> bool:
             if first <= point <= last:
                 return True
     return False
+
+
+def in_unspaced_script(codes: Codes) -> NDArray[np.bool_]:
+    """Tell which folded characters are of Thai, kana or the like; ideographs are not."""
+    points, is_in = codes & np.uint32(POINT_MASK), np.zeros(len(codes), np.bool_)
+    if points.max(initial=0) >= _FIRST_UNSPACED:
+        for first, last in _UNSPACED:
+            is_in |= (points >= first) & (points <= last)
+    return is_in & (codes < PUNCTUATION)
 
 
 def is_ideograph(character: str) -> bool:
@@ -146,10 +156,10 @@ def _fold_plain(points: Codes, position: int, table: Codes, codes: Codes, size: 
 
 @kernel
 def _fold_codes(
-    points: Codes, table: Codes, expansions: Codes, codes: Codes
-) -> tuple[int, int, int]:
-    """Fill `codes`; return what was found, the number of codes, and how many are `END`."""
-    found = _PLAIN
+    points: Codes, table: Codes, expansions: Codes, capacity: int, strip_accents: bool
+) -> tuple[int, Codes, int]:
+    """Return how it went, the codes, and how many of them are `END`."""
+    codes, has_accents = np.empty(capacity, np.uint32), False
     position = size = len(points) * 0  # A literal 0 would compile the subroutine twice.
     while True:
         n_plain = _fold_plain(points, position, table, codes, size)
@@ -158,15 +168,14 @@ def _fold_codes(
             break
         entry = table[points[position]] ^ np.uint32(_UNSEEN)
         if entry == _UNSEEN:
-            return _HAS_UNSEEN, 0, 0
+            return _HAS_UNSEEN, codes, 0
         first = entry & POINT_MASK
         count = (entry & _CLASS_MASK) >> _CLASS_SHIFT
         if size + count + len(points) - position > len(codes):
-            return _NEEDS_ROOM, 0, 0
+            return _NEEDS_ROOM, codes, 0
         for part in range(first, first + count):
             code = expansions[part]
-            if _is_accent(code):
-                found = _HAS_ACCENTS
+            has_accents |= _is_accent(code)
             # Marks go in canonical order, however they were typed.
             place = size
             while (
@@ -182,7 +191,9 @@ def _fold_codes(
     n_ends = np.int32(0)
     for place in range(size):
         n_ends = np.int32(n_ends + np.int32(codes[np.uint64(place)] == np.uint32(END)))
-    return found, size, int(n_ends)
+    if has_accents and strip_accents:
+        return _DONE, _strip_accents(codes[:size]), int(n_ends)
+    return _DONE, codes[:size], int(n_ends)
 
 
 @subroutine
@@ -207,7 +218,7 @@ def _can_spare_accents(codes: Codes, start: int, end: int) -> bool:
     return n_letters > _MAX_SHORT_WORD and n_syllables > 1
 
 
-@kernel
+@subroutine
 def _strip_accents(codes: Codes) -> Codes:
     """Drop the accents that words can spare."""
     kept = np.empty_like(codes)
@@ -268,7 +279,7 @@ class _Folder:
                     entry = _EXPANSION | len(parts) << _CLASS_SHIFT | first
                 self._table[point] = entry ^ _UNSEEN
 
-    def sizes(self, points: Codes) -> NDArray[np.int64]:
+    def sizes(self, points: Codes) -> Places:
         """Return how many codes each of these characters, which were all seen, folds to."""
         entries = (self._table[points] ^ np.uint32(_UNSEEN)).astype(np.int64)
         return np.where(entries >= _EXPANSION, (entries & _CLASS_MASK) >> _CLASS_SHIFT, 1)
@@ -277,16 +288,15 @@ class _Folder:
         points = code_points(joined)
         capacity = len(points) + len(points) // 4 + 1
         while True:
-            codes = np.empty(capacity, np.uint32)
-            found, size, n_ends = _fold_codes(points, self._table, self._expansions, codes)
+            found, codes, n_ends = _fold_codes(
+                points, self._table, self._expansions, capacity, strip_accents
+            )
             if found == _HAS_UNSEEN:
                 self._learn(points)
             elif found == _NEEDS_ROOM:
                 capacity *= 3
-            elif found == _HAS_ACCENTS and strip_accents:
-                return _strip_accents(codes[:size]), n_ends
             else:
-                return codes[:size], n_ends
+                return codes, n_ends
 
 
 _FOLDER = _Folder()
@@ -307,21 +317,29 @@ def fold(texts: Sequence[str], *, strip_accents: bool) -> Codes:
     return codes
 
 
-def unfold_spans(
-    joined: str, starts: NDArray[np.int64], ends: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Return where stretches of a text that was folded with its accents lie in the original."""
+def ranges(starts: Places, ends: Places) -> Places:
+    """Return every place from each start up to its end, in one array."""
+    sizes = ends - starts
+    places = np.repeat(ends - np.cumsum(sizes), sizes)
+    return places + np.arange(len(places))
+
+
+def unfold_spans(joined: str, starts: Places, ends: Places) -> tuple[Places, Places]:
+    """Return where successive stretches of a text, folded with its accents, lie in the original."""
     points = code_points(joined)
     unusual = np.flatnonzero((points > ord("~")) | ((points < ord(" ")) & (points > 0)))
     sizes = _FOLDER.sizes(points[unusual])
-    unusual, sizes = unusual[sizes != 1], sizes[sizes != 1]
-    if len(unusual) == 0:
-        return starts, ends
-    gained = np.append(0, np.cumsum(sizes - 1))
-    places = np.stack([starts, ends - 1])
-    n_passed = np.searchsorted(unusual + gained[1:], places)
-    firsts, lasts = np.minimum(places - gained[n_passed], np.append(unusual, len(points))[n_passed])
-    return firsts, lasts + 1
+    # The original is one place ahead from each dropped character on, and one behind from each
+    # code but the first of an expansion.
+    firsts = unusual + np.cumsum(sizes - 1) - (sizes - 1)
+    turns = ranges(firsts + (sizes > 0), firsts + np.maximum(sizes, 1))
+    shifts = np.append(0, np.cumsum(np.repeat(np.sign(1 - sizes), np.abs(sizes - 1))))
+
+    def unfold(places: Places) -> Places:
+        lengths = np.diff(np.searchsorted(places, turns), prepend=0, append=len(places))
+        return places + np.repeat(shifts, lengths)
+
+    return (unfold(starts), unfold(ends - 1) + 1) if len(turns) else (starts, ends)
 
 
 def to_string(codes: Codes) -> str:

@@ -5,13 +5,11 @@ gaps at its ends, gives its runs of two to four characters. A script without spa
 read as long words. Saved models store weights by these hashes, so they must not change.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sklearn_sts._core.jit import kernel
+from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._text.folding import (
     DIGIT,
     END,
@@ -20,6 +18,7 @@ from sklearn_sts._text.folding import (
     SPACE,
     SYMBOL,
     Codes,
+    Places,
     fold,
     is_digit,
 )
@@ -33,25 +32,21 @@ _SYMBOL_LENGTH = 2
 _HYPHEN, _APOSTROPHE, _PERIOD, _COMMA = map(ord, "-'.,")
 
 
-class Spellings(NamedTuple):
-    """Text t is `codes[offsets[t]:offsets[t + 1]]`: a `GAP`, then each word followed by a `GAP`."""
-
-    codes: Codes
-    offsets: NDArray[np.int64]
-
-
 class Ngrams(NamedTuple):
     """Text t has the n-grams `hashes[offsets[t]:offsets[t + 1]]`, with repeats.
 
-    Every bit of a hash is well mixed, so any slice of its bits can serve as a slot number.
+    They come from `codes[code_offsets[t]:code_offsets[t + 1]]`: a `GAP`, then each word followed by
+    a `GAP`. Every bit of a hash is well mixed, so any slice of its bits can serve as an index.
     """
 
     hashes: Hashes
-    offsets: NDArray[np.int64]
+    offsets: Places
+    codes: Codes
+    code_offsets: Places
 
 
-@kernel
-def _spell(folded: Codes, n_texts: int) -> tuple[Codes, NDArray[np.int64]]:
+@subroutine
+def _spell(folded: Codes, n_texts: int) -> tuple[Codes, Places]:
     codes = np.empty(len(folded) + n_texts, dtype=np.uint32)
     offsets = np.zeros(n_texts + 1, dtype=np.int64)
     position = size = 0
@@ -82,11 +77,12 @@ def _spell(folded: Codes, n_texts: int) -> tuple[Codes, NDArray[np.int64]]:
 
 
 @kernel
-def _hash_ngrams(codes: Codes, text_offsets: NDArray[np.int64]) -> tuple[Hashes, NDArray[np.int64]]:
+def _hash_ngrams(folded: Codes, n_texts: int) -> tuple[Hashes, Places, Codes, Places]:
+    codes, text_offsets = _spell(folded, n_texts)
     hashes = np.empty((_LONGEST - _SHORTEST + 1) * len(codes), dtype=np.uint64)
     offsets = np.zeros(len(text_offsets), dtype=np.int64)
     size = 0
-    for text in range(len(text_offsets) - 1):
+    for text in range(n_texts):
         end = text_offsets[text + 1]
         for start in range(text_offsets[text], end - 1):
             state, length = SEED, 0
@@ -102,14 +98,13 @@ def _hash_ngrams(codes: Codes, text_offsets: NDArray[np.int64]) -> tuple[Hashes,
                 if code == GAP and position > start:
                     break
         offsets[text + 1] = size
-    return hashes[:size], offsets
+    return hashes[:size], offsets, codes, text_offsets
 
 
-def spell(texts: Sequence[str]) -> Spellings:
-    """Fold texts, and reduce what lies between their words to single gaps."""
-    return Spellings(*_spell(fold(texts, strip_accents=False), len(texts)))
-
-
-def hash_ngrams(spellings: Spellings) -> Ngrams:
+def hash_ngrams(folded: Codes, n_texts: int) -> Ngrams:
     """Return each text's n-grams. They take 24 bytes a character, so pass a chunk at a time."""
-    return Ngrams(*_hash_ngrams(*spellings))
+    return Ngrams(*_hash_ngrams(folded, n_texts))
+
+
+def ngrams_of(texts: list[str]) -> Ngrams:
+    return hash_ngrams(fold(texts, strip_accents=False), len(texts))

@@ -49,6 +49,7 @@ def _read_words(text: str, end: int, digits: Decimal | None) -> Numeral:
     while match := _WORD.match(text, end):
         has_and, word = match.groups()
         value, following = VALUES.get(word, -1), _word_at(text, match.end())
+        leads_compound = text.startswith("-", match.end()) and following not in VALUES
         if (word == "half" and is_first) or (word == "a half" and (has_and or is_first)):
             part, room = part + Decimal(last_scale if total and not part else 1) / 2, 0
         elif word == "a" and (is_first or part == 0.5) and following in _MULTIPLIERS:
@@ -56,10 +57,14 @@ def _read_words(text: str, end: int, digits: Decimal | None) -> Numeral:
         elif word == "point" and not is_first and (decimals := _DECIMALS.match(text, end)):
             part += Decimal("0." + "".join(str(VALUES[digit]) for digit in decimals[1].split()))
             match, room = decimals, 0
-        elif has_and and (is_first or room < 100 or VALUES.get(following, 0) >= room):
+        elif has_and and (is_first or room < 100 or VALUES.get(following, 0) in (room, last_scale)):
             break  # As in "between two hundred and three hundred".
-        elif word == "second" and not is_first and match[0][0] != "-":
-            break  # As in "a thirty second delay".
+        elif (
+            match[0][0] == " "
+            and not is_first
+            and (word == "second" or (value < 100 and leads_compound))
+        ):
+            break  # As in "a thirty second delay" and "twenty one-dollar bills".
         elif word in ("hundred", "hundredth", "dozen"):
             if not (is_first or 0 < part < 100):
                 break

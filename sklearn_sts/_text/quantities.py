@@ -73,7 +73,9 @@ AMBIGUOUS = "one once first second half".split()
 _NOT_A_NUMBER = re.compile(
     r"""
     \b(no|any|every|each|some|this|that|which|the|other|another)[ -]<one>(?!-)
-    | \b(an?|the|this|that|my|your|his|her|our|their)\ \w+\ <one>(?![ -]\w)
+    | \b(an?|the|this|that|my|your|his|her|our|their)\ \w+\ <one>
+      (?![ -](?!(and|or|but|for|from|in|on|at|to|up|with)\b)\w)
+    | \b(does|can|could|should|would|might|must)\ <one>(?!-)
     | <one>\ (another|of|who|that|which|can|could|may|might|must|should|would|is|was|i|you)\b
     | <once>\ (?!(a|an|per|every|each|daily|weekly|or|in|only)\b)\w
     | \bat\ <(once|first)> | \b(a|per|every|split)[ -]<second>
@@ -106,6 +108,8 @@ _TIME = re.compile(
     rf"|([01]?\d|2[0-3]):([0-5]\d)(?!:\d){_END}"
 )
 _CHAIN = re.compile(rf"\d+(?:[-/:]\d+){{2,}}{_END}")
+# One test spares most numbers the six above.
+_MAY_BE_DATE_OR_TIME = re.compile(rf"\d+[-/:.]\d|\w+ ?[ap]\.?m|(\d\w*( of)?[ -])?{_MONTH}")
 _SIGN_AND_CURRENCY = re.compile(r"(-|minus |negative )?(?:([$€£¥₹]) ?(-)?)?")
 _UNIT = re.compile(r"(?:(?<=half) an?\b)?[ -]?([%$€£¥₹¢]|[°μa-zA-Z]+)([ /][a-zA-Z]+)?", re.I)
 _ONE_GROUP = re.compile(r"\d{1,3}[.,]\d{3}(?![.,]?\d)")
@@ -214,6 +218,8 @@ def _read_at(text: str, lower: str, opening: re.Match[str]) -> Found | None:
     if word in _REPEATS and _AT_END.match(lower, opening.end()):
         numeral = Numeral(decimal.Decimal(_REPEATS[word]), opening.end())
         return start, numeral.end, _quantity("", numeral, _UNITS["times"], word)
+    if not _MAY_BE_DATE_OR_TIME.match(lower, start):
+        return _read_amount(text, lower, start)
     if found := _read_date(text, lower, start) or _read_time(lower, start):
         return found
     chain = _CHAIN.match(lower, start)  # Such as a telephone number.

@@ -1,11 +1,10 @@
 """The one reading of texts: their words, and the numbers, amounts, dates and times among them.
 
-Kernels cut the words. Arrays then pick out the few phrases that may hold a quantity, and only
+A kernel cuts the words and picks out the few phrases that may hold a quantity, and only
 those reach the grammar, which remembers what it has read.
 """
 
 import collections
-import functools
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
@@ -14,27 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._text import quantities as grammar
-from sklearn_sts._text.folding import fold, fold_joined, unfold_spans
+from sklearn_sts._text.folding import Places, fold_joined, ranges, unfold_spans
 from sklearn_sts._text.hashing import Hashes, hash_words
 from sklearn_sts._text.quantities import Found, Quantity, read_quantities
-from sklearn_sts._text.splitting import (
-    CODE,
-    JOIN_CONTRACTIONS,
-    NUMBER,
-    SIGN,
-    Places,
-    Words,
-    ranges,
-    split,
-)
-
-
-# What a word can be to a quantity, from least to most.
-_NOTHING, _FILLER, _COMPANION, _NUMERAL, _AMBIGUOUS = range(5)
-# Roles are looked up by the top bits of a hash. A word that shares them only lengthens a phrase.
-_ROLE_BITS = 17
-_ROLE_SHIFT = np.uint64(64 - _ROLE_BITS)
+from sklearn_sts._text.splitting import NUMBER
+from sklearn_sts._text.words import Words, split
 
 
 class Reading(NamedTuple):
@@ -64,60 +47,20 @@ class Quantities(NamedTuple):
     amount_keys: Hashes  # The same for "2 hours" and "120 minutes".
 
 
-@functools.cache
-def _roles() -> NDArray[np.uint8]:
-    roles = np.zeros(1 << _ROLE_BITS, np.uint8)
-    groups = grammar.FILLERS, grammar.COMPANIONS, grammar.NUMERALS, grammar.AMBIGUOUS
-    for role, group in enumerate(groups, _FILLER):
-        words = split(fold(group, strip_accents=False), len(group), JOIN_CONTRACTIONS)
-        roles[words.hashes >> _ROLE_SHIFT] = role
-    return roles
-
-
-def _phrase_words(words: Words, *, bare_digits: bool) -> tuple[Places, Places]:
-    """Return the first and the last word of each run that may hold a quantity."""
-    roles = _roles().take((words.hashes >> _ROLE_SHIFT).view(np.int64))
-    is_digits = words.kinds == NUMBER
-    is_numeral = (roles >= _NUMERAL) | (words.kinds == CODE)
-    in_phrase = (roles > _NOTHING) | is_numeral | is_digits
-    if not bare_digits:
-        has_companion = np.zeros(len(roles) + 2, np.bool_)
-        has_companion[2:] = roles == _COMPANION
-        has_companion[:-2] |= roles == _COMPANION
-        is_digits &= has_companion[1:-1]
-    numerals = np.flatnonzero(is_numeral | is_digits)
-    if len(numerals) == 0:
-        return numerals, numerals
-    # The grammar must also see the words around "one", and both sides of "SF-16" or "two.txt".
-    ambiguous = numerals[roles[numerals] == _AMBIGUOUS]
-    in_phrase.put(ambiguous[:, np.newaxis] + [-2, -1, 1], True, mode="clip")
-    touches = words.starts[1:] == words.ends[:-1]
-    links = touches[:-1] & touches[1:] & (in_phrase & (words.kinds == SIGN))[1:-1]
-    in_phrase[:-2] |= links
-    in_phrase[2:] |= links
-    is_cut = np.ones(len(roles) + 1, np.bool_)
-    is_cut[1:-1] = in_phrase[1:] != in_phrase[:-1]
-    is_cut[words.offsets] = True
-    cuts = np.flatnonzero(is_cut)
-    runs = np.unique(np.searchsorted(cuts, numerals, "right"))
-    return cuts[runs - 1], cuts[runs] - 1
-
-
 def _cut(texts: Sequence[str]) -> tuple[str, Words]:
     joined = "\0".join([*texts, ""])
     if joined.count("\0") != len(texts):  # Another invisible character keeps every place.
         joined = "\0".join([*(text.replace("\0", "\1") for text in texts), ""])
-    return joined, split(fold_joined(joined, strip_accents=False), len(texts), JOIN_CONTRACTIONS)
+    return joined, split(fold_joined(joined, strip_accents=False), len(texts))
 
 
 def find_phrases(texts: Sequence[str], *, bare_digits: bool) -> dict[int, list[tuple[int, int]]]:
-    """Return, by row, the spans that may hold a quantity. Digits alone are already in their form."""
+    """Return, by row, the spans that may hold a quantity. Bare digits are in their form already."""
     joined, words = _cut(texts)
-    first_words, last_words = _phrase_words(words, bare_digits=bare_digits)
-    if len(first_words) == 0:
+    rows, firsts, lasts, _ = words.phrases[bare_digits | (words.phrases[:, 3] == 0)].T
+    if len(rows) == 0:
         return {}
-    starts, ends = unfold_spans(joined, words.starts[first_words], words.ends[last_words])
-    rows = np.searchsorted(words.offsets, first_words, "right") - 1
+    starts, ends = unfold_spans(joined, words.starts[firsts], words.ends[lasts])
     text_starts = np.cumsum(np.fromiter(map(len, ["", *texts]), np.int64))[rows] + rows
     phrases = collections.defaultdict(list)
     for row, start, end in np.column_stack(
@@ -153,7 +96,7 @@ def read(texts: Sequence[str]) -> Reading:
     """Read a chunk of texts."""
     joined, words = _cut(texts)
     starts, ends = unfold_spans(joined, words.starts, words.ends)
-    first_words, last_words = _phrase_words(words, bare_digits=False)
+    _, first_words, last_words, _ = words.phrases[words.phrases[:, 3] == 0].T
     spans = zip(starts[first_words].tolist(), ends[last_words].tolist(), strict=True)
     found = read_phrases(joined, spans)
     opens, closes = (np.array([one[end] for one in found], np.int64) for end in (0, 1))

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
-from sklearn_sts._text.folding import SYMBOL, Codes, to_strings
+from sklearn_sts._text.folding import END, SYMBOL, Codes, Places, ranges, to_strings
 from sklearn_sts._text.hashing import Hashes
-from sklearn_sts._text.splitting import Places, ranges
 
 # A longer run of letters was not typed as one word.
 MAX_LETTERS = 30
@@ -45,7 +44,7 @@ def slip_keys(codes: Codes) -> Hashes:
 
 def _keys_of(codes: Codes, is_chosen: NDArray[np.bool_]) -> Hashes:
     """Return the distinct keys of the chosen words in order, each with its word's number."""
-    sizes = np.diff(np.flatnonzero(codes >= SYMBOL), prepend=-1)
+    sizes = np.diff(np.flatnonzero(codes == END), prepend=-1)
     is_chosen = is_chosen & (sizes <= MAX_LETTERS + 1)
     words = np.repeat(np.flatnonzero(is_chosen).astype(np.uint64), sizes[is_chosen])
     return np.sort(slip_keys(codes[np.repeat(is_chosen, sizes)]) & ~_WORD_MASK | words)
@@ -56,7 +55,7 @@ class SlipIndex:
 
     def __init__(self, codes: Codes, is_chosen: NDArray[np.bool_]) -> None:
         self._keys = _keys_of(codes, is_chosen)
-        self._codes, self._starts = codes, np.flatnonzero(np.append(True, codes >= SYMBOL))
+        self._codes, self._starts = codes, np.flatnonzero(np.append(True, codes == END))
 
     def find(self, codes: Codes, is_chosen: NDArray[np.bool_]) -> tuple[Places, Places]:
         """Return the numbers of each asked word and known word that are within one slip."""

@@ -5,12 +5,14 @@ import numpy as np
 from sklearn_sts._core.jit import subroutine
 from sklearn_sts._text.hashing import Hashes
 
+_CACHED_SLOTS = 2048
+
 
 @subroutine
 def _n_slots(n_keys: int) -> int:
-    """Return the power of two that leaves a table under half full."""
+    """Return a power of two that leaves a table half empty, or more while it fits the cache."""
     n_slots = 2
-    while n_slots <= 2 * n_keys:
+    while n_slots <= 2 * n_keys or n_slots <= min(8 * n_keys, _CACHED_SLOTS):
         n_slots *= 2
     return n_slots
 

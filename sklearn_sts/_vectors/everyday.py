@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sklearn_sts._core.jit import kernel, subroutine
+from sklearn_sts._core.jit import subroutine
 from sklearn_sts._text.folding import DIGIT, POINT_MASK, PUNCTUATION, SPACE, SYMBOL, Codes, is_digit
 from sklearn_sts._text.hashing import SEED, Hashes, extend, find
 from sklearn_sts._text.lexicon import NUMBER_WORDS
@@ -75,7 +75,7 @@ def _may_change(code: int, following: int) -> bool:
     return is_in_number | (code == _HYPHEN) | (code & POINT_MASK >= _SIGNS[0])
 
 
-@kernel
+@subroutine
 def respell(codes: Codes, table: Hashes) -> Codes:
     """Drop the comma of "1,000" and the hyphen of "wi-fi", and make each known emoji a word."""
     out = np.empty(3 * len(codes), dtype=np.uint32)  # An emoji gains a space on each side.

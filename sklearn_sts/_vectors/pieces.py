@@ -14,11 +14,10 @@ from sklearn_sts._text.hashing import (
     extend,
     extend_over,
     find,
-    hash_whole,
     may_hold,
     scramble,
 )
-from sklearn_sts._text.splitting import JOIN_COMPOUNDS, JOIN_NOTHING, find_words, whole_words
+from sklearn_sts._text.splitting import JOIN_COMPOUNDS, JOIN_EVERYTHING, JOIN_NOTHING, find_words
 from sklearn_sts._vectors.everyday import respell
 from sklearn_sts._vectors.lookup import (
     ACCENT_STRIPPING_SCHEMES,
@@ -66,7 +65,7 @@ def _longest_piece(
 
 
 @subroutine
-def _add_parts(
+def _add_compound(
     codes: Codes,
     start: int,
     end: int,
@@ -75,7 +74,7 @@ def _add_parts(
     ids: NDArray[np.int32],
     size: int,
 ) -> int:
-    """Add the parts of a compound or contraction, and return the new size."""
+    """Add the words of a compound or contraction, and return the new size."""
     ends_in_not = (
         end - start > 3
         and codes[end - 3] == _LETTER_N
@@ -90,7 +89,7 @@ def _add_parts(
             stop = start + 1
             while stop < negation and codes[stop] < SYMBOL:
                 stop += 1
-        # A part keeps the apostrophe before it, as in "'s", but no other mark.
+        # A word keeps the apostrophe before it, as in "'s", but no other mark.
         if codes[start] >= PUNCTUATION and codes[start] & POINT_MASK != _APOSTROPHE:
             start += 1
         if start < stop:
@@ -103,19 +102,20 @@ def _add_parts(
 
 
 @kernel
-def _find_rows(
+def _find_pieces(
     codes: Codes,
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    hashes: Hashes,
-    word_offsets: NDArray[np.int64],
+    n_texts: int,
+    joining: int,
+    respells: bool,
     word_table: Hashes,
     table: Hashes,
     sieve: NDArray[np.uint8],
     n_rows: int,
-    has_pieces: bool,
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """Return the fields of `Tokens`: whole words from `word_table`, and parts from `table`."""
+    """Return the fields of `Tokens`: whole words from `word_table`, and pieces from `table`."""
+    if respells:
+        codes = respell(codes, table)
+    starts, ends, hashes, word_offsets, _ = find_words(codes, n_texts, joining)
     # A loop of its own lets the processor overlap these scattered reads.
     rows = np.empty(len(hashes), dtype=np.int32)
     for word in range(len(hashes)):
@@ -137,8 +137,8 @@ def _find_rows(
             start, end = starts[word], ends[word]
             if start == end or (end - start == 1 and codes[start] >= PUNCTUATION):
                 continue
-            if not has_pieces:
-                size = _add_parts(codes, start, end, table, n_rows, ids, size)
+            if joining != JOIN_NOTHING:
+                size = _add_compound(codes, start, end, table, n_rows, ids, size)
                 continue
             first_piece, state = size, SEED
             row = 0 if end - start <= MAX_WORDPIECE_LENGTH else -1
@@ -152,63 +152,34 @@ def _find_rows(
     return ids[:size], offsets
 
 
-@kernel
-def _split_and_find(
-    codes: Codes,
-    n_texts: int,
-    word_table: Hashes,
-    table: Hashes,
-    sieve: NDArray[np.uint8],
-    n_rows: int,
-    has_pieces: bool,
-    respells: bool,
-) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    # One call: handing the words to Python and back takes longer than finding them in a sentence.
-    if respells:
-        codes = respell(codes, table)
-    joining = JOIN_NOTHING if has_pieces else JOIN_COMPOUNDS
-    starts, ends, hashes, offsets, _ = find_words(codes, n_texts, np.int64(joining))  # type: ignore[arg-type]
-    return _find_rows(
-        codes, starts, ends, hashes, offsets, word_table, table, sieve, n_rows, has_pieces
-    )
-
-
 class CompiledLookup:
     """Whole words or WordPiece, in compiled code."""
 
     def __init__(self, joined_words: str, n_rows: int, scheme: str) -> None:
         self._n_rows = n_rows
-        self._has_pieces = scheme != WORDS
+        self._joining = JOIN_COMPOUNDS if scheme == WORDS else JOIN_NOTHING
         self._strip_accents = scheme in ACCENT_STRIPPING_SCHEMES
         self._respells = scheme == EVERYDAY_WORDPIECE
-        self._word_table, self._table, self._sieve = index_vocabulary(joined_words, n_rows, scheme)
+        self._index = index_vocabulary(joined_words, n_rows, scheme)
 
-    def _split(self, codes: Codes, n_texts: int) -> Tokens:
-        ids, offsets = _split_and_find(
-            codes,
-            n_texts,
-            self._word_table,
-            self._table,
-            self._sieve,
-            self._n_rows,
-            self._has_pieces,
-            self._respells,
+    def _split(self, codes: Codes, n_texts: int, joining: int) -> Tokens:
+        return Tokens(
+            *_find_pieces(codes, n_texts, joining, self._respells, *self._index, self._n_rows)
         )
-        return Tokens(ids, offsets)
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
-        return self._split(fold(texts, strip_accents=self._strip_accents), len(texts))
+        return self._split(
+            fold(texts, strip_accents=self._strip_accents), len(texts), self._joining
+        )
 
     def tokenize_joined(self, joined: str, n_texts: int) -> Tokens:
-        return self._split(fold_joined(joined, strip_accents=self._strip_accents), n_texts)
+        return self._split(
+            fold_joined(joined, strip_accents=self._strip_accents), n_texts, self._joining
+        )
 
     def resolve(self, texts: Sequence[Sequence[str]]) -> Tokens:
-        if self._has_pieces:
+        if self._joining == JOIN_NOTHING:
             return self.tokenize([" ".join(words) for words in texts])
         words = list(itertools.chain.from_iterable(texts))
-        codes = fold(words, strip_accents=False)
-        offsets = offsets_of([len(text) for text in texts])
-        whole = whole_words(codes, hash_whole(codes, len(words)), offsets)
-        return Tokens(
-            *_find_rows(*whole[:-1], self._table, self._table, self._sieve, self._n_rows, False)
-        )
+        ids, offsets = self._split(fold(words, strip_accents=False), len(words), JOIN_EVERYTHING)
+        return Tokens(ids, offsets[offsets_of([len(text) for text in texts])])
