@@ -104,6 +104,8 @@ def test_tables_of_one_text(tmp_path, name, content, header, cells):
         "First Name,Last Name\nAnn,Lee",
         "title,author\nEmma,Jane Austen",
         "name,iban\nAcme,DE89370400440532013000",
+        "name,IBAN\nAcme,DE89370400440532013000",
+        "Term,Definition\nCat,A small animal",
         "Company name,Zip code\nAcme,SW1A 1AA",
         "drug_name,dosageForm\nMethadone,tablet",
         "Address1,Address2\nElm Street,Flat B",

@@ -29,6 +29,7 @@ _OTHER_WORD = (
     "|given|family|surname|user|author|email|phone|address|street|city|town|state|county|region"
     "|country|zip|post(al)?|company|organi[sz]ation|department|job|customer|client|supplier|vendor"
     "|account|order|invoice|product|item|sku|brand|manufacturer|model|price|amount|quantity"
+    "|term|definition|keyword|topic|headline|article|abstract|genre|artist|album|publisher"
 )
 _OTHER_NAME = rf"(({_OTHER_WORD})s?){{1,2}}\d?"
 _USUAL_NAME = "|".join(

@@ -42,14 +42,14 @@ def _has_word_above_figures(row: Row, below: Sequence[Row]) -> bool:
     return False
 
 
-def _has_keys_above_values(row: Row, below: Sequence[Row]) -> bool:
-    """Tell whether a row holds only keys, with an evident one above a column that holds none."""
+def _has_key_above_values(row: Row, below: Sequence[Row]) -> bool:
+    """Tell whether an evident key, such as "name" or "due_on", heads a column that holds none."""
     columns = (
         filled_column(below, place)
         for place, cell in enumerate(row.cells)
-        if is_usual_name(cell) or "_" in str(cell)
+        if _KEY.fullmatch(str(cell)) and (is_usual_name(cell) or "_" in cell)
     )
-    return all(map(_KEY.fullmatch, filled(row.cells))) and any(
+    return any(
         column and not any(_KEY.fullmatch(str(cell)) for cell in column) for column in columns
     )
 
@@ -73,10 +73,11 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
     if any(map(_is_figure, cells)) or _is_title(row, below):
         return False
     usual_names = [cell for cell in cells if is_usual_name(cell) and not _is_sentence(cell)]
-    if len(usual_names) >= min(2, len(cells)) or _has_keys_above_values(row, below):
+    if len(usual_names) >= min(2, len(cells)):
         return True
     are_short = all(len(cell.split()) <= _MAX_WORDS_IN_NAME for cell in cells)
-    return are_short and not any(map(_is_sentence, cells)) and _has_word_above_figures(row, below)
+    differs = _has_word_above_figures(row, below) or _has_key_above_values(row, below)
+    return are_short and not any(map(_is_sentence, cells)) and differs
 
 
 def find_header(sample: Sequence[Row], names: Sequence[str] = ()) -> int | None:
