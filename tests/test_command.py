@@ -173,6 +173,18 @@ def test_reranker_decides_on_duplicates_unless_strict():
         assert f"Marked {count}" in result.stderr
 
 
+def test_reranker_may_be_the_built_in_similarity():
+    texts = ["The train leaves at noon.", "The train is leaving at noon.", "Stocks fell."]
+    lines = "\n".join(texts)
+    assert "Marked 0" in run("dedupe", stdin=lines).stderr
+    assert "Marked 1" in run("dedupe", "--reranker", "similarity", stdin=lines).stderr
+    found = run(
+        "search", "-q", "A train departs.", "-k", "1", "--reranker", "similarity", stdin=lines
+    )
+    text, query, _, score = found.stdout.split("\t")
+    assert float(score) == pytest.approx(similarity(query, text), abs=1e-3)
+
+
 def test_saved_index_answers_as_its_file_does():
     asked = ["-q", "pilot buys mapps", "-q", "Interest rates rose", "--min-score", "0.3"]
     direct = table(run("search", "pairs.csv", "-c", "text1", *asked))

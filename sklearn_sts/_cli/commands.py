@@ -118,6 +118,11 @@ _models = _options(
         help="Use SIF on these word vectors; 'builtin' for our own.",
     ),
 )
+_reranker = click.option(
+    "--reranker",
+    metavar="FILE|similarity",
+    help="A model from 'fit' that judges the matches; 'similarity' for our own.",
+)
 _min_score = click.option(
     "--min-score",
     type=float,
@@ -216,7 +221,7 @@ def embed(**options: Any) -> None:
     "-k", type=click.IntRange(min=1), default=5, show_default=True, help="Matches per query."
 )
 @_min_score
-@click.option("--reranker", metavar="FILE", help="A model from 'fit' that orders the matches.")
+@_reranker
 @click.option("--save", metavar="FILE", help="Save the index as a joblib file.")
 @click.option("--index", metavar="FILE", help="Search this saved index, which you must trust.")
 def search(**options: Any) -> None:
@@ -232,7 +237,7 @@ def search(**options: Any) -> None:
 @click.argument("second", metavar="RIGHT")
 @_options(_layout(), _writing, _models, _layout("right-", "RIGHT"), _min_score)
 @click.option("--one-to-one", is_flag=True, help="Use each row of RIGHT at most once.")
-@click.option("--reranker", metavar="FILE", help="A model from 'fit' that judges the matches.")
+@_reranker
 def join(**options: Any) -> None:
     """Add to each row of FILE the row of RIGHT whose text matches it best.
 
@@ -258,7 +263,7 @@ def join(**options: Any) -> None:
     help="The least cosine of a duplicate, up to 1. By default there is none with --strict, "
     "and it is 0.3 for the pairs that --reranker sees, and otherwise 0.95.",
 )
-@click.option("--reranker", metavar="FILE", help="A model from 'fit' that decides on each pair.")
+@_reranker
 def dedupe(**options: Any) -> None:
     """Mark each row that repeats an earlier one, with that row's line number.
 

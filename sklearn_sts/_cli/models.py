@@ -63,10 +63,8 @@ def encoder_and_reranker(
 ) -> tuple[Any, Any]:
     """Return the estimators that the options name; None leaves the library its default."""
     encoder = resolve(model, vectors)
-    return (
-        None if encoder is None else as_encoder(encoder),
-        None if reranker is None else load(reranker),
-    )
+    judge = sklearn_sts.similarity if reranker == "similarity" else reranker and load(reranker)
+    return None if encoder is None else as_encoder(encoder), judge
 
 
 class Scorer(NamedTuple):
