@@ -11,7 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from sklearn_sts import LexicalMismatch, SpellingOverlap, find_duplicates, fuzzy_join, search
+from sklearn_sts import (
+    LexicalMismatch,
+    SimilarityRegressor,
+    SpellingOverlap,
+    find_duplicates,
+    fuzzy_join,
+    search,
+)
 from sklearn_sts._text.folding import fold
 from sklearn_sts._text.hashing import hash_words
 from sklearn_sts._text.quantities import read_quantities
@@ -88,6 +95,16 @@ def test_mismatch_features_agree(text, same, different):
     assert lexical["number_conflict"].tolist() == spelling["code_conflict"].tolist() == [0, 1]
     assert lexical["missing_bigrams_max"][0] == 0 < lexical["missing_bigrams_max"][1]
     assert spelling["plain_ngram_cosine"][0] == 1 > spelling["plain_ngram_cosine"][1]
+
+
+def test_an_explanation_finds_no_conflict_between_two_forms():
+    pairs = [
+        (sentence.format(one), sentence.format(other))
+        for sentence, one, *others in TABLE[:2]
+        for other in others
+    ]
+    model = SimilarityRegressor(features=LexicalMismatch()).fit(pairs, [5, 1, 5, 1])
+    assert [bool(model.explain(*pair)["conflicts"]) for pair in pairs] == [False, True] * 2
 
 
 def plain(text):

@@ -129,6 +129,8 @@ def explain_pair(
     )
     negated = bool(_column(mismatch, [pair], "negation").item())
     conflicts = _conflicts(only_first, only_second, negated=negated)
+    if not _column(mismatch, [pair], "number_conflict").item():  # "twenty" is not against "25".
+        conflicts = [conflict for conflict in conflicts if conflict.kind != "numbers"]
     opposed = {word for conflict in conflicts for word in conflict[1:]}
     matched = [
         (a, b)
