@@ -1,5 +1,6 @@
 """The compiled tokeniser against the tokenizers library, and its handling of Unicode."""
 
+import itertools
 import re
 import unicodedata
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
 
 from sklearn_sts import PairCosine, SIFTransformer, WordVectors
+from sklearn_sts._text.words import plain_words
 
 ASCII = st.characters(min_codepoint=32, max_codepoint=126)
 
@@ -84,6 +86,13 @@ def test_lacking_scripts_match_only_themselves(first, second):
     unrelated, same = PairCosine(SIFTransformer()).fit(pairs).predict(pairs)
     assert abs(unrelated) < 0.3
     assert same == pytest.approx(1)
+
+
+@given(st.lists(st.text("abcé '-.,5猫", max_size=20), max_size=4))
+def test_pieces_are_cut_from_the_readers_words(table, texts):
+    by_word = [table.lookup.tokenize(plain_words([text])).ids.tolist() for text in texts]
+    ids, offsets = table.lookup.tokenize(texts)
+    assert [ids[start:end].tolist() for start, end in itertools.pairwise(offsets)] == by_word
 
 
 def test_word_tables_keep_compounds_and_split_the_rest():

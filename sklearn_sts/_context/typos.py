@@ -9,7 +9,7 @@ import functools
 import numpy as np
 from rapidfuzz.distance import Hamming, Postfix
 
-from sklearn_sts._text.folding import END, ranges, to_strings
+from sklearn_sts._text.folding import END, Codes, ranges, to_strings
 from sklearn_sts._text.slips import SlipIndex
 from sklearn_sts._vectors.lookup import Tokens
 from sklearn_sts._vectors.word_vectors import WordVectors
@@ -49,35 +49,32 @@ class Speller:
         codes = np.where(self.letters, self.letters, np.uint32(END))
         return SlipIndex(codes, is_word & (self._counts >= _MIN_COUNT))
 
+    def _meant(self, codes: Codes) -> dict[int, int]:
+        """Return, by its place among some words, the likeliest entry for each that has one."""
+        words = to_strings(codes)
+        is_typed = np.array([_MIN_LETTERS <= len(word) <= _MAX_LETTERS for word in words], bool)
+        ranked = []
+        for place, row in np.transpose(self._frequent_words.find(codes, is_typed)).tolist():
+            entry = self.letters[self.starts[row] : self.starts[row + 1] - 1].tobytes().decode()
+            if entry[0] == words[place][0]:  # The first letter is trusted.
+                ranked.append((-self._counts[row], _slip_order(words[place], entry), row, place))
+        return {place: row for _, _, row, place in sorted(ranked, reverse=True)}
+
     def correct(self, tokens: Tokens) -> Tokens:
         """Return the tokens, with one entry for the pieces of each misspelt word."""
         opens = np.append(~self._continues.take(tokens.ids, mode="clip"), True)
         if opens.all():
             return tokens
         opens[tokens.offsets] = True
-        bounds = np.flatnonzero(opens)
-        is_plain = np.logical_and.reduceat(
-            self._is_plain.take(tokens.ids, mode="clip"), bounds[:-1]
-        )
-        split = np.flatnonzero(is_plain & (np.diff(bounds) > 1))
-        firsts, ends = bounds[split], bounds[split + 1]
+        bounds, is_plain = np.flatnonzero(opens), self._is_plain.take(tokens.ids, mode="clip")
+        is_split = np.logical_and.reduceat(is_plain, bounds[:-1]) & (np.diff(bounds) > 1)
+        firsts, ends = bounds[:-1][is_split], bounds[1:][is_split]
         places = ranges(firsts, ends)
         rows = tokens.ids[places]
         # Only a word's last piece keeps the NUL that closes it.
         stops = self.starts[rows + 1] - ~opens[places + 1]
         letters = self.letters[ranges(self.starts[rows] + 2 * self._continues[rows], stops)]
-        codes = np.where(letters, letters, np.uint32(END))
-        words = to_strings(codes)
-        is_typed = np.array([_MIN_LETTERS <= len(word) <= _MAX_LETTERS for word in words], bool)
         ids, keep = tokens.ids.copy(), np.ones(len(tokens.ids), np.bool_)
-        best: dict[int, tuple[float, tuple[int, int, str], int]] = {}
-        for word, row in zip(
-            *map(np.ndarray.tolist, self._frequent_words.find(codes, is_typed)), strict=True
-        ):
-            entry = self.letters[self.starts[row] : self.starts[row + 1] - 1].tobytes().decode()
-            if entry[0] == words[word][0]:  # The first letter is trusted.
-                rank = -self._counts[row], _slip_order(words[word], entry), row
-                best[word] = min(rank, best.get(word, rank))
-        for word, (_, _, row) in best.items():
+        for word, row in self._meant(np.where(letters, letters, np.uint32(END))).items():
             ids[firsts[word]], keep[firsts[word] + 1 : ends[word]] = row, False
         return Tokens(ids, tokens.offsets).select(keep)

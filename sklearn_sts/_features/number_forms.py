@@ -25,12 +25,13 @@ def _is_one_word(typed: str, quantity: Quantity) -> bool:
 
 
 def _as_code(quantity: Quantity) -> str:
-    """Keep a sign, a day or a time within one word, whichever marks a feature drops."""
+    """Keep a sign, a day or a time within one word, whichever marks a feature drops.
+
+    So "4 March 2024" is "March 3.04 2024", "3 pm" is "15.00", and "-8" is "-8minus".
+    """
     if quantity.unit == DATE and not math.isnan(quantity.value):
-        date, (month, _, *year) = (
-            datetime.date.fromordinal(int(quantity.value)),
-            quantity.form.split(),
-        )
+        date = datetime.date.fromordinal(int(quantity.value))
+        month, _, *year = quantity.form.split()
         return " ".join([month, f"{date.month}.{date.day:02}", *year])
     if quantity.unit in (DATE, TIME):
         return re.sub(r"\D", ".", quantity.number)
@@ -40,9 +41,11 @@ def _as_code(quantity: Quantity) -> str:
 def _would_mislead(a: dict[str, Quantity], b: dict[str, Quantity]) -> bool:
     """Given two texts' quantities by how they were typed, tell if words hide what is equal."""
     both = a | b
-    has_two_forms = len({quantity.form for quantity in both.values()}) < len(both)
-    differing = a.keys() ^ b.keys()
-    return has_two_forms or not all(_is_one_word(typed, both[typed]) for typed in differing)
+    if len({quantity.form for quantity in both.values()}) < len(both):
+        return True
+    only_a, only_b = a.keys() - b.keys(), b.keys() - a.keys()
+    are_words = all(_is_one_word(typed, both[typed]) for typed in only_a | only_b)
+    return bool(only_a and only_b) and not are_words
 
 
 def respell_numbers(
@@ -50,8 +53,8 @@ def respell_numbers(
 ) -> tuple[list[int], list[str]]:
     """Find the interleaved pairs whose words would mislead, and give each of their values one form.
 
-    Those pairs write one value in two ways, or differ in a number that is more than a word. In all
-    others, equal words already mean equal values. Return their rows, and their new texts.
+    Those pairs write one value in two ways, or conflict in a number that is more than a word. In
+    all others, equal words already mean equal values. Return their rows, and their new texts.
     """
     pairs = np.flatnonzero(may_hold_quantity[::2] & may_hold_quantity[1::2]).tolist()
     texts = [text for pair in pairs for text in texts[2 * pair : 2 * pair + 2]]

@@ -124,6 +124,6 @@ class NearTerms:
         near = sparse.vstack(map_chunks(lambda rows: self._alike(vectors[rows]), chunks), "csr")
         known = np.flatnonzero(same >= 0)
         misspelt, meant = self._slips.find(asked.codes, _may_hold_slip(asked) & (same < 0))
-        likeness = np.repeat(np.float32([1, _SLIP_LIKENESS]), [len(known), len(meant)])
+        likeness = np.repeat(np.array([1, _SLIP_LIKENESS], np.float32), [len(known), len(meant)])
         places = np.append(known, misspelt), np.append(same[known], meant)
         return near.maximum(sparse.csr_array((likeness, places), near.shape))

@@ -43,7 +43,6 @@ _IDEOGRAPHS = ((0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0
 _PICTOGRAPHS = ((0x2600, 0x27BF), (0x2B00, 0x2BFF), (0x1F000, 0x1FAFF))
 # Thai and Lao, Myanmar, Khmer, and kana, which are written without spaces as ideographs are.
 _UNSPACED = ((0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF))
-_FIRST_UNSPACED = _UNSPACED[0][0]
 _VARIATION_SELECTORS = ((0xFE00, 0xFE0F), (0xE0100, 0xE01EF))
 # Unicode's compatibility forms would lower these, and so turn 10² into 102.
 _SUPERSCRIPTS = ((0xB2, 0xB3), (0xB9, 0xB9), (0x2070, 0x207F))
@@ -63,23 +62,10 @@ def is_digit(code: int) -> bool:
     return DIGIT <= code < SYMBOL
 
 
-@subroutine
-def is_unspaced(code: int) -> bool:
-    """Tell whether a folded character is an ideograph, an emoji or of a script without spaces."""
-    if code >= SYMBOL:
-        return code < PUNCTUATION
-    point = code & POINT_MASK
-    if point >= _FIRST_UNSPACED:
-        for first, last in _UNSPACED:
-            if first <= point <= last:
-                return True
-    return False
-
-
 def in_unspaced_script(codes: Codes) -> NDArray[np.bool_]:
     """Tell which folded characters are of Thai, kana or the like; ideographs are not."""
     points, is_in = codes & np.uint32(POINT_MASK), np.zeros(len(codes), np.bool_)
-    if points.max(initial=0) >= _FIRST_UNSPACED:
+    if points.max(initial=0) >= _UNSPACED[0][0]:
         for first, last in _UNSPACED:
             is_in |= (points >= first) & (points <= last)
     return is_in & (codes < PUNCTUATION)

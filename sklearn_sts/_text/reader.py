@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._text.folding import Places, fold_joined, ranges, unfold_spans
+from sklearn_sts._text.folding import Places, fold_joined, in_unspaced_script, ranges, unfold_spans
 from sklearn_sts._text.hashing import Hashes, hash_words
 from sklearn_sts._text.quantities import Found, Quantity, read_quantities
-from sklearn_sts._text.splitting import NUMBER
+from sklearn_sts._text.splitting import NUMBER, UNSPACED, WORD
 from sklearn_sts._text.words import Words, split
 
 
@@ -106,14 +106,15 @@ def read(texts: Sequence[str]) -> Reading:
     firsts, lasts = firsts[is_whole], lasts[is_whole]
     quantities = [quantity for _, _, quantity in itertools.compress(found, is_whole)]
     kinds, hashes = words.kinds, words.hashes
+    kinds[(kinds == WORD) & in_unspaced_script(words.codes[words.starts])] = UNSPACED
     ends[firsts], kinds[firsts] = ends[lasts], NUMBER
     hashes[firsts] = hash_words([quantity.form for quantity in quantities], strip_accents=False)
     merged = ranges(firsts + 1, lasts + 1)
     is_kept = np.ones(len(starts), np.bool_)
     is_kept[merged] = False
     offsets, firsts = (at - np.searchsorted(merged, at) for at in (words.offsets, firsts))
-    kept = (array[is_kept] for array in (starts, ends, kinds, hashes))
-    return Reading(joined, *kept, offsets, firsts, quantities)
+    starts, ends, kinds, hashes = starts[is_kept], ends[is_kept], kinds[is_kept], hashes[is_kept]
+    return Reading(joined, starts, ends, kinds, hashes, offsets, firsts, quantities)
 
 
 def with_plain_numbers(texts: Sequence[str]) -> tuple[list[str], Quantities]:

@@ -33,7 +33,7 @@ def slip_keys(codes: Codes) -> Hashes:
     terms = powers.take(ranges(np.zeros_like(sizes), sizes))
     terms *= codes
     terms[ends] = 0
-    sums = np.cumsum(terms)
+    sums: Hashes = np.cumsum(terms, dtype=np.uint64)
     # The letters before the dropped one keep their powers, and those after it each lose one.
     starts_and_ends = sums[ends] * _INVERSE - np.append(np.uint64(0), sums[ends])[:-1]
     sums *= np.uint64((1 - int(_INVERSE)) % (1 << 64))

@@ -13,10 +13,10 @@ from sklearn_sts._text import quantities
 from sklearn_sts._text.folding import (
     DIGIT,
     PUNCTUATION,
+    SYMBOL,
     Codes,
     Places,
     fold,
-    is_unspaced,
     to_string,
 )
 from sklearn_sts._text.hashing import Hashes
@@ -67,7 +67,7 @@ class Words(NamedTuple):
 def _kind(codes: Codes, start: int, end: int, has_digit: bool) -> int:
     if not has_digit:
         first = codes[np.uint64(start)]
-        return SIGN if first >= PUNCTUATION else UNSPACED if is_unspaced(first) else WORD
+        return SIGN if first >= PUNCTUATION else UNSPACED if first >= SYMBOL else WORD
     for position in range(start, end):
         if not _ZERO <= codes[position] <= _NINE:
             return CODE
