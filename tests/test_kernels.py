@@ -21,7 +21,7 @@ from sklearn_sts._core.jit import Kernel, Subroutine, kernel
 from sklearn_sts._core.paths import BUNDLED
 from sklearn_sts._core.plain_python import map_values
 from sklearn_sts._core.ready_made import load_or_build, ready_made_path
-from sklearn_sts._text.hashing import build_table, find
+from sklearn_sts._text.hashing import build_hash_map, find
 
 HARDER_TEXTS = [
     "Minus 8 °C, -0.5 mg, 5th of 12,345,678; twice 10² ½ of ﬁve e-mails to https://a.b/C?d=1",
@@ -182,6 +182,6 @@ def test_ready_made_files_equal_a_fresh_build():
 
 @given(st.lists(st.integers(0, 300) | st.integers(0, 2**64 - 1), max_size=200))
 def test_a_hash_map_finds_the_first_of_equal_hashes(keys):
-    hash_map = build_table(np.array(keys, np.uint64))
+    hash_map = build_hash_map(np.array(keys, np.uint64))
     for key in [*keys, 301]:
         assert find(hash_map, np.uint64(key)) == (keys.index(key) if key in keys else -1)

@@ -12,7 +12,7 @@ from sklearn_sts._text.folding import END, POINT_MASK, PUNCTUATION, Codes, is_di
 from sklearn_sts._text.hashing import (
     SEED,
     Hashes,
-    build_table,
+    build_hash_map,
     extend,
     extend_over,
     find,
@@ -60,7 +60,7 @@ def closed_classes() -> ClosedClasses:
         [str(lexicon.NUMBER_WORDS.get(word)) for word in roles], strip_accents=False
     )
     numbers[[role != NUMBER for role in roles.values()]] = 0
-    table = build_table(hash_words(list(roles), strip_accents=False))
+    table = build_hash_map(hash_words(list(roles), strip_accents=False))
     return ClosedClasses(table, np.array(list(roles.values()), dtype=np.int8), numbers)
 
 

@@ -78,7 +78,7 @@ def find_or_add(hash_map: Hashes, state: np.uint64, row: int) -> int:
     return np.int64(hash_map[place] & _ROW_MASK) - 1  # type: ignore[return-value]
 
 
-def empty_table(n_rows: int) -> Hashes:
+def _empty_map(n_rows: int) -> Hashes:
     """Allocate a hash map with room for `n_rows`."""
     if n_rows > MAX_ROWS:
         raise ValueError(f"At most {MAX_ROWS:,} words can be indexed at once, got {n_rows:,}.")
@@ -88,7 +88,7 @@ def empty_table(n_rows: int) -> Hashes:
 
 def index_rows(hashes: Hashes, rows: NDArray[np.int64]) -> Hashes:
     """Build a hash map from each hash to the row beside it; the first of equal hashes wins."""
-    hash_map, keys = empty_table(len(hashes)), scramble(hashes)  # type: ignore[arg-type]
+    hash_map, keys = _empty_map(len(hashes)), scramble(hashes)  # type: ignore[arg-type]
     cells = (keys & ~_ROW_MASK) | (rows + 1).astype(np.uint64)
     # All go to their places at once, and each that finds another hash there tries the next.
     cells, places = np.array([cells, keys])[:, ::-1].copy()  # The last to be written stays.
@@ -115,7 +115,7 @@ def build_sieve(hashes: Hashes) -> NDArray[np.uint8]:
     return np.packbits(bits, bitorder="little")
 
 
-def build_table(hashes: Hashes) -> Hashes:
+def build_hash_map(hashes: Hashes) -> Hashes:
     """Build a hash map from each hash to its first position."""
     return index_rows(hashes, np.arange(len(hashes)))
 

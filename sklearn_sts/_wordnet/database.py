@@ -12,7 +12,7 @@ from sklearn_sts._core.extras import require
 from sklearn_sts._core.paths import BUNDLED, FileVersion, StrPath
 from sklearn_sts._core.ready_made import load_or_build
 from sklearn_sts._core.tensor_files import convert_once, read_tensors, write_tensors
-from sklearn_sts._text.hashing import Hashes, build_table, hash_words
+from sklearn_sts._text.hashing import Hashes, build_hash_map, hash_words
 from sklearn_sts._wordnet.compiler import Arrays, compile_information_content, compile_wordnet
 
 BUILTIN = BUNDLED / "wordnet.safetensors"
@@ -70,7 +70,7 @@ class WordNet:
     def dictionary(self) -> Dictionary:
         hashes = load_or_build(hash_lemmas, self.arrays["vocabulary"])["hashes"]
         lists = map(self._lists, ["senses", "irregular", "antonyms"])
-        return Dictionary(build_table(hashes), hashes, np.array(self.arrays["counts"]), *lists)
+        return Dictionary(build_hash_map(hashes), hashes, np.array(self.arrays["counts"]), *lists)
 
     @functools.cached_property
     def hierarchy(self) -> Hierarchy:
