@@ -1,6 +1,7 @@
 """Compiling ahead of time, by doing a little of every job."""
 
 import os
+import pickle
 
 import numpy as np
 
@@ -21,7 +22,9 @@ def run_every_kernel(texts: list[str]) -> None:
     """Call each kernel with each type of array that the public interface gives it."""
     pairs = list(zip(texts, texts[1:] + texts[:1], strict=True))
     sts.similarity(*zip(*pairs, strict=True))
-    sts.SimilarityRegressor().fit(pairs, np.arange(len(pairs))).explain(*pairs[1])
+    model = sts.SimilarityRegressor().fit(pairs, np.arange(len(pairs)))
+    # A loaded model's arrays can be written, unlike the built-in ones, and so have another type.
+    pickle.loads(pickle.dumps(model)).explain(*pairs[1])
     for feature in (sts.WordAlignment, sts.ResnikSimilarity, sts.POSDifference, sts.MinMaxRatio):
         feature().fit_transform(pairs)
     # The built-in vectors have 8 bits a value, and most others have 32.
