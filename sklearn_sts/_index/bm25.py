@@ -99,6 +99,8 @@ class WordIndex:
         postings.data /= postings.data + self._halfway(lengths)[postings.indices]
         self._postings, self._near_terms = SparseRows.of(postings), NearTerms(vocabulary)
         self._n_holders = np.diff(postings.indptr).astype(np.float32)
+        # pandas fills its hash maps on first use, and does not promise that threads can share that.
+        self._near_terms.match(count_terms(["words"])[1])
 
     def _halfway(self, lengths: NDArray[Any]) -> NDArray[Any]:
         """Return the count at which a term has half of its full strength, by a text's length."""
