@@ -11,8 +11,8 @@ from sklearn.base import RegressorMixin, clone
 from sklearn.utils import check_scalar
 
 from sklearn_sts._baselines.sequences import Sequences, check_text_lengths, input_weights
+from sklearn_sts._core.estimator import PairEstimator
 from sklearn_sts._core.extras import require
-from sklearn_sts._core.pair_estimator import PairEstimator
 from sklearn_sts._core.validation import check_choice, check_flat_texts, check_numbers
 from sklearn_sts._features.union import fit_parts, in_v1_order, split_union, transform_parts
 from sklearn_sts._neural.base import NeuralEstimator

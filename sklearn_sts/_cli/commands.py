@@ -2,16 +2,36 @@
 
 import os
 import sys
+import traceback
 from collections.abc import Callable
 from typing import Any
 
 import click
 
 from sklearn_sts import __version__
-from sklearn_sts._cli.errors import one_line
 
 # The options, beside FILE and a second frame, that can name a file to be read.
 _OTHER_INPUTS = ("model", "vectors", "reranker", "stories", "index")
+# The library raises these with a message that is meant for its users.
+_EXPLAINED = (ValueError, OSError, ImportError)
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, _EXPLAINED) and str(error):
+        return str(error)
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" (in {frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}".removesuffix(": ") + place
+
+
+def _one_line(error: BaseException) -> str:
+    """Describe an error, and the one that it was raised from."""
+    message = _describe(error)
+    if error.__cause__ is not None and str(error.__cause__) not in message:
+        message += f" Cause: {_describe(error.__cause__)}"
+    return " ".join(message.split())
 
 
 class _Commands(click.Group):
@@ -31,7 +51,7 @@ class _Commands(click.Group):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise
         except Exception as error:  # Left to click, an EOFError would read "Aborted!".
-            raise click.ClickException(one_line(error)) from None
+            raise click.ClickException(_one_line(error)) from None
 
 
 def _column(text: str) -> str | int:

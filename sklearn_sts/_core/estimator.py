@@ -1,4 +1,4 @@
-"""The base of every estimator: stable pickles and tunable default sub-estimators."""
+"""The bases of all estimators: stable pickles, tunable defaults, and pairs as input."""
 
 from functools import cached_property
 from typing import Any, Self
@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sklearn_sts._core.persistence import FORMAT_VERSION, PickledByPublicName, check_format_version
+from sklearn_sts._core.validation import check_not_empty, check_pairs
 
 
 class Estimator(BaseEstimator, metaclass=PickledByPublicName):
@@ -76,6 +77,29 @@ class Estimator(BaseEstimator, metaclass=PickledByPublicName):
                 setattr(self, name, default)
         super().set_params(**nested)
         return self
+
+
+class PairEstimator(Estimator):
+    """Checks pairs, and hands them on interleaved: first, second, first, ..."""
+
+    def _pairs_to_fit(self, X: Any) -> list[str]:
+        texts = check_pairs(X)
+        check_not_empty(len(texts))
+        self._forget_fit()
+        if hasattr(X, "columns"):
+            validate_data(self, X, skip_check_array=True)
+        self.n_features_in_ = 2
+        return texts
+
+    def _pairs_to_score(self, X: Any) -> list[str]:
+        texts = check_pairs(X)
+        # Columns count by position, so their names matter only where a swap changes the result.
+        if hasattr(X, "columns") and "feature_names_in_" in vars(self) and self._order_matters():
+            validate_data(self, X, skip_check_array=True, reset=False)
+        return texts
+
+    def _order_matters(self) -> bool:
+        return bool(getattr(self, "directional", False))
 
 
 def name_array(names: list[str]) -> NDArray[np.object_]:

@@ -12,8 +12,7 @@ from sklearn.utils import Tags
 
 from sklearn_sts._analysis.analyzer import LEXICON, Analyzer
 from sklearn_sts._analysis.view import AnalysedText, readable
-from sklearn_sts._core.estimator import name_array
-from sklearn_sts._core.pair_estimator import PairEstimator
+from sklearn_sts._core.estimator import PairEstimator, name_array
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.threads import map_chunks
 from sklearn_sts._core.validation import check_pairs

@@ -9,9 +9,8 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 
 from sklearn_sts._core.batching import spans
-from sklearn_sts._core.estimator import name_array
+from sklearn_sts._core.estimator import PairEstimator, name_array
 from sklearn_sts._core.groups import as_vector_groups, check_finite_rows, encode_flat, fit_encoder
-from sklearn_sts._core.pair_estimator import PairEstimator
 from sklearn_sts._core.validation import check_numbers, check_pairs, check_sample_weight
 from sklearn_sts._encoders.pretrained import unfitted_encoder
 from sklearn_sts.metrics import pearson

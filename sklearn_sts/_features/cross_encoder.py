@@ -12,10 +12,9 @@ from sklearn.base import TransformerMixin
 
 from sklearn_sts._core.batching import similar_length_batches, spans
 from sklearn_sts._core.devices import usable_device
-from sklearn_sts._core.estimator import name_array
+from sklearn_sts._core.estimator import PairEstimator, name_array
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.model_settings import model_architecture, model_modules, model_settings
-from sklearn_sts._core.pair_estimator import PairEstimator
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._core.progress import progress_bar
 from sklearn_sts._core.validation import check_choice

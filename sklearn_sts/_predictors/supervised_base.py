@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline, make_union
 from sklearn.utils import Bunch, get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 
-from sklearn_sts._core.pair_estimator import PairEstimator
+from sklearn_sts._core.estimator import PairEstimator
 from sklearn_sts._features.base import Columns
 from sklearn_sts._features.context_alignment import ContextAlignment
 from sklearn_sts._features.cosine import PairCosine

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
 
-from sklearn_sts._core.pair_estimator import PairEstimator
+from sklearn_sts._core.estimator import PairEstimator
 from sklearn_sts._core.validation import (
     check_classes,
     check_labels,
