@@ -8,7 +8,6 @@ The call that uses it up starts again in compiled code, as do all later calls.
 import contextlib
 import functools
 import importlib
-import inspect
 import itertools
 import linecache
 import os
@@ -90,9 +89,7 @@ class Kernel(Subroutine):
             steps = itertools.repeat(None, 0) if _COMPILER in sys.modules else _steps_before_loading
         return self.as_plain_python(steps), steps
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        if keywords:
-            arguments = inspect.signature(self.function).bind(*arguments, **keywords).args
+    def __call__(self, *arguments: Any) -> Any:
         if self not in self.in_use:
             if os.environ.get("NUMBA_DISABLE_JIT", "0") not in {"", "0"}:
                 return super().__call__(*arguments)
@@ -106,7 +103,7 @@ class Kernel(Subroutine):
 
 
 def kernel(function: Function) -> Function:
-    """Mark a function that Python calls as one to compile."""
+    """Mark a function that Python calls, with arguments by position, as one to compile."""
     return cast(Function, Kernel(function))
 
 
