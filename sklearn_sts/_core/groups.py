@@ -1,6 +1,5 @@
 """Groups of sentence vectors: as (n, k, d) arrays, and as frames whose names number the texts."""
 
-import importlib
 import inspect
 import re
 from typing import Any
@@ -11,24 +10,8 @@ from scipy import sparse
 from sklearn import config_context
 from sklearn.base import BaseEstimator
 
+# As `Encoder` names the columns of groups, with any prefix that a union has added.
 _TEXT_NUMBER = re.compile(r"(?:^|__)text(\d+)_")
-
-
-def group_names(names: list[str], width: int) -> list[str]:
-    """Name the columns of `width` vectors laid side by side."""
-    if width == 1:
-        return names
-    return [f"text{number}_{name}" for number in range(width) for name in names]
-
-
-def to_frame(library: str, values: NDArray[Any], names: list[str], like: Any) -> Any:
-    """Wrap values in a pandas or polars frame, with the index of `like` if it has one."""
-    values = values.reshape(len(values), len(names))
-    module = importlib.import_module(library)
-    if library == "polars":
-        return module.DataFrame(values, schema=names, orient="row")
-    index = like.index if isinstance(like, module.DataFrame | module.Series) else None
-    return module.DataFrame(values, index=index, columns=names, copy=False)
 
 
 def refuse_column_transformer(encoder: Any, width: int) -> None:

@@ -1,5 +1,6 @@
 """What all encoders share: flat or grouped input, and array or frame output."""
 
+import importlib
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 
 from sklearn_sts._core.estimator import Estimator, name_array
-from sklearn_sts._core.groups import group_names, refuse_column_transformer, to_frame
+from sklearn_sts._core.groups import refuse_column_transformer
 from sklearn_sts._core.validation import Texts, check_choice, check_not_empty, check_texts
 from sklearn_sts._vectors.pooling import Floats
 
@@ -129,20 +130,7 @@ class Encoder(TransformerMixin, Estimator, auto_wrap_output_keys=None):
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
-        """Fit the encoder, and encode the same texts.
-
-        Parameters
-        ----------
-        X : list, array or frame of str, of shape (n,) or (n, k)
-            Texts, or groups of texts such as pairs.
-        y : array-like of shape (n,), default=None
-            Ignored, except by encoders that learn from labels.
-
-        Returns
-        -------
-        ndarray of float32, of shape (n, d) or (n, k, d)
-            The vectors. Under pandas or polars output, groups have k * d columns.
-        """
+        """Fit the encoder as `fit` does, and encode the same texts as `transform` does."""
         texts = self._start_fit(X)
         if texts.width > 1 and self._library() == "default":
             refuse_column_transformer(self, texts.width)
@@ -168,19 +156,23 @@ class Encoder(TransformerMixin, Estimator, auto_wrap_output_keys=None):
         return self._shape_output(self._encode(flat), width, X)
 
     def _names(self, width: int) -> list[str]:
-        prefix = type(self).__name__.lower()
-        return group_names([f"{prefix}{index}" for index in range(self.n_features_out_)], width)
+        name = type(self).__name__.lower()
+        prefixes = [name] if width == 1 else [f"text{number}_{name}" for number in range(width)]
+        return [f"{prefix}{index}" for prefix in prefixes for index in range(self.n_features_out_)]
 
     def _library(self) -> str:
         return self._output_library or get_config()["transform_output"]
 
     def _shape_output(self, vectors: Floats, width: int, X: Any) -> Any:
-        if width > 1:
-            vectors = vectors.reshape(-1, width, vectors.shape[1])
         library = self._library()
-        return (
-            vectors if library == "default" else to_frame(library, vectors, self._names(width), X)
-        )
+        if library == "default":
+            return vectors if width == 1 else vectors.reshape(-1, width, vectors.shape[1])
+        module, names = importlib.import_module(library), self._names(width)
+        rows = vectors.reshape(-1, len(names))
+        if library == "polars":
+            return module.DataFrame(rows, schema=names, orient="row")
+        index = X.index if isinstance(X, module.DataFrame | module.Series) else None
+        return module.DataFrame(rows, index=index, columns=names, copy=False)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Name the output columns.
@@ -200,18 +192,7 @@ class Encoder(TransformerMixin, Estimator, auto_wrap_output_keys=None):
         return name_array(self._names(width))
 
     def set_output(self, *, transform: str | None = None) -> Self:
-        """Choose the container that `transform` and `fit_transform` return.
-
-        Parameters
-        ----------
-        transform : {"default", "pandas", "polars"}, default=None
-            "default" is a NumPy array. None leaves the setting as it is.
-
-        Returns
-        -------
-        self
-            The encoder.
-        """
+        """Make the output an array ("default") or a "pandas" or "polars" frame; None keeps it."""
         if transform is not None:
             check_choice(transform, "transform", ["default", "pandas", "polars"])
             self._output_library = transform
