@@ -168,11 +168,9 @@ class CNNRegressor(RegressorMixin, OutOfFoldMixin, NeuralEstimator, PairEstimato
         self.vectors_ = WordVectors.load(self.vectors)
         self.input_weights_ = input_weights(self.vectors_)
         self.features_ = [] if self.features is None else split_union(clone(self.features))
-        columns = (
-            fit_parts(self.features_, texts, scores)
-            if self.features_
-            else np.empty((len(scores), 0))
-        )
+        columns = np.empty((len(scores), 0))
+        if self.features_:
+            columns = fit_parts(self.features_, texts, scores)
         spread = columns.std(axis=0)
         self.feature_scaling_ = columns.mean(axis=0), np.where(spread > 1e-12, spread, np.inf)
         self.score_scaling_ = float(scores.mean()), float(scores.std() or 1)
@@ -218,9 +216,9 @@ class CNNRegressor(RegressorMixin, OutOfFoldMixin, NeuralEstimator, PairEstimato
         texts = self._pairs_to_score(X)
         check_text_lengths(texts, 2, _MAX_CHARACTERS)
         scores = np.empty(len(texts) // 2)
-        columns = (
-            transform_parts(self.features_, texts) if self.features_ else np.empty((len(scores), 0))
-        )
+        columns = np.empty((len(scores), 0))
+        if self.features_:
+            columns = transform_parts(self.features_, texts)
 
         def prepare(block: slice) -> Inputs:
             return self._inputs(texts[2 * block.start : 2 * block.stop], columns[block])

@@ -36,11 +36,8 @@ def _read_weights(path: StrPath) -> dict[str, NDArray[np.float32]]:
             f"{path} is not a PyTorch state dict such as infersent1.pkl. A pickled module, "
             "such as infersent.allnli.pickle, is refused because opening it would run code."
         ) from None
-    state = (
-        {key.removeprefix("encoder."): value for key, value in saved.items()}
-        if isinstance(saved, Mapping)
-        else {}
-    )
+    items = saved.items() if isinstance(saved, Mapping) else []
+    state = {key.removeprefix("encoder."): value for key, value in items}
     if missing := [key for key in _KEYS if key not in state]:
         raise ValueError(f"{path} does not hold InferSent weights: it lacks {missing[0]}.")
     return {key: state[key].detach().float().numpy() for key in _KEYS}

@@ -46,11 +46,8 @@ class PairNetwork(nn.Module):
         if self.architecture == "stacked":
             pooled = self.embed(torch.cat(words.unbind(dim=1), dim=2), lengths.amax(dim=1))
         else:
-            first, second = (
-                self.embed(words.flatten(0, 1), lengths.flatten())
-                .unflatten(0, (-1, 2))
-                .unbind(dim=1)
-            )
+            vectors = self.embed(words.flatten(0, 1), lengths.flatten())
+            first, second = vectors[0::2], vectors[1::2]
             if self.architecture == "compare":
                 first, second = (first - second).abs(), first * second
             pooled = torch.cat([first, second], dim=1)
@@ -87,9 +84,8 @@ class InferSent(nn.Module):
 
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
         """Map pairs (n, 2, length, d) to class scores."""
-        u, v = (
-            self.embed(words.flatten(0, 1), lengths.flatten()).unflatten(0, (-1, 2)).unbind(dim=1)
-        )
+        vectors = self.embed(words.flatten(0, 1), lengths.flatten())
+        u, v = vectors[0::2], vectors[1::2]
         return self.classifier(torch.cat([u, v, (u - v).abs(), u * v], dim=1))
 
 
@@ -108,17 +104,11 @@ class SkipThoughts(nn.Module):
         self, n_inputs: int, hidden_size: int, kinds: list[str], n_output_words: int
     ) -> None:
         super().__init__()
-        self.encoders = nn.ModuleDict(
-            {
-                kind: nn.GRU(
-                    n_inputs,
-                    hidden_size // 2 if kind == "bi" else hidden_size,
-                    bidirectional=kind == "bi",
-                    batch_first=True,
-                )
-                for kind in kinds
-            }
-        )
+        self.encoders = nn.ModuleDict()
+        for kind in kinds:
+            is_bi = kind == "bi"
+            size = hidden_size // 2 if is_bi else hidden_size
+            self.encoders[kind] = nn.GRU(n_inputs, size, bidirectional=is_bi, batch_first=True)
         if n_output_words:
             # One start state per direction tells the shared decoder which neighbour to write.
             self.start = nn.Linear(len(kinds) * hidden_size, 2 * hidden_size)

@@ -54,13 +54,8 @@ def read_weights(
 
 
 def _read_table(path: Path, allow_pickle: bool) -> VectorArrays:
-    words = (
-        path.with_name("dictionary.txt")
-        .read_bytes()
-        .decode(errors="replace")
-        .removesuffix("\n")
-        .split("\n")
-    )
+    dictionary = path.with_name("dictionary.txt").read_bytes().decode(errors="replace")
+    words = [word.strip() for word in dictionary.removesuffix("\n").split("\n")]
     try:
         entries: Any = np.load(path, allow_pickle=allow_pickle, encoding="latin1")
     except ValueError as error:
@@ -69,7 +64,7 @@ def _read_table(path: Path, allow_pickle: bool) -> VectorArrays:
             "pass allow_pickle=True if you trust your copy."
         ) from None
     matrix = np.vstack(list(entries.ravel())) if entries.dtype == object else entries
-    return make_table([word.strip() for word in words], matrix)
+    return make_table(words, matrix)
 
 
 def read_tables(

@@ -134,9 +134,8 @@ class SkipThoughtEncoder(RecurrentEncoder):
         check_scalar(self.n_output_words, "n_output_words", Integral, min_val=2)
         if check_scalar(self.hidden_size, "hidden_size", Integral, min_val=2) % 2:
             raise ValueError(f"hidden_size must be even, got {self.hidden_size}.")
-        has_next = np.arange(len(texts.flat) - 1)
-        if texts.width > 1:
-            has_next = has_next[(has_next + 1) % texts.width > 0]
+        firsts = np.arange(len(texts.flat) - 1)
+        has_next = firsts if texts.width == 1 else firsts[(firsts + 1) % texts.width > 0]
         if len(has_next) == 0:
             raise ValueError(
                 "SkipThoughtEncoder needs weights=, or consecutive sentences to train on."
@@ -150,7 +149,6 @@ class SkipThoughtEncoder(RecurrentEncoder):
             "parts": kinds,
             "n_output_words": int(classes.max()) + 1,
         }
-        firsts = np.arange(len(texts.flat) - 1)
         neighbours = np.column_stack([firsts, firsts + 1])
         inputs = sequences.inputs(neighbours)
 

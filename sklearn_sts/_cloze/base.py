@@ -54,12 +54,11 @@ class ClozeClassifier(ClassifierMixin, Estimator, ABC):
     temperature_: float
 
     @abstractmethod
-    def _check_rows(self, X: Any, min_width: int) -> NDArray[Any]:
-        """Return X as an array with one row per item, and one column per sentence."""
-
-    @abstractmethod
     def _score_rows(self, items: NDArray[Any]) -> NDArray[np.float64]:
         """Return the score of each ending of checked rows, of shape (n, m)."""
+
+    def _check_rows(self, X: Any, min_width: int) -> NDArray[Any]:
+        return check_text_rows(X, min_width)
 
     def score_endings(self, X: Any) -> NDArray[np.float64]:
         """Score each candidate ending.

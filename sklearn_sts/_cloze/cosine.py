@@ -77,6 +77,3 @@ class CosineClozeClassifier(VectorClozeClassifier):
         return np.column_stack(
             [pair_cosines(np.stack([expected, ending], axis=1)) for ending in endings]
         )
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "classes_")

@@ -136,8 +136,5 @@ class TransformerClozeClassifier(ClozeClassifier, FineTunedEstimator):
         self._tune(network, 1, train, valid, rng)
         return self
 
-    def _check_rows(self, X: Any, min_width: int) -> NDArray[np.object_]:
-        return check_text_rows(X, min_width)
-
     def _score_rows(self, items: NDArray[np.object_]) -> NDArray[np.float64]:
         return self._outputs(_context_and_each_ending(items))
