@@ -28,10 +28,8 @@ _OPAQUE_POINTS = 400
 
 def _find_step(estimator: Any, attribute: str) -> Any:
     check_is_fitted(estimator)
-    steps = (
-        [step for _, step in estimator.steps] if isinstance(estimator, Pipeline) else [estimator]
-    )
-    for step in reversed(steps):
+    steps = estimator.steps if isinstance(estimator, Pipeline) else [("", estimator)]
+    for _, step in reversed(steps):
         if hasattr(step, attribute):
             return step
     raise TypeError(f"This plot needs an estimator with {attribute}, got {estimator!r}.")
@@ -388,12 +386,10 @@ class TrainingCurveDisplay(_Display):
         return cls(_find_step(estimator, "history_").history_, metric).plot(ax, **style)
 
     def _draw(self, ax: Any, style: dict[str, Any]) -> None:
+        keys = {"Training": f"train_{self.metric}", "Validation": f"valid_{self.metric}"}
         curves = {
             label: [epoch[key] for epoch in self.history]
-            for label, key in [
-                ("Training", f"train_{self.metric}"),
-                ("Validation", f"valid_{self.metric}"),
-            ]
+            for label, key in keys.items()
             if self.history and key in self.history[0]
         }
         if not curves:

@@ -19,10 +19,6 @@ class Texts(NamedTuple):
         return len(self.flat) // self.width
 
 
-def _position(index: int, width: int) -> str:
-    return f"row {index}" if width == 1 else f"row {index // width}, column {index % width}"
-
-
 def _is_row(value: Any) -> bool:
     return isinstance(value, list | tuple) or np.ndim(value) == 1
 
@@ -75,8 +71,9 @@ def check_texts(X: Any) -> Texts:
             "".join(flat[start : start + 4096])
     except TypeError:
         index = next(i for i, text in enumerate(flat) if not isinstance(text, str))
+        place = f"row {index}" if width == 1 else f"row {index // width}, column {index % width}"
         raise ValueError(
-            f"Expected text at {_position(index, width)}, got {flat[index]!r:.60}. "
+            f"Expected text at {place}, got {flat[index]!r:.60}. "
             'Drop rows with missing values or fill them with "", and convert others with str.'
         ) from None
     return Texts(flat, width)

@@ -40,11 +40,8 @@ def _token_counts(lookup: Lookup, texts: list[str], n_rows: int) -> Any:
     for rows in text_chunks(texts):
         tokens = lookup.tokenize(texts[rows])
         ids, offsets = tokens.select(tokens.ids < n_rows)
-        blocks.append(
-            sparse.csr_array(
-                (np.ones(len(ids), np.float32), ids, offsets), (len(offsets) - 1, n_rows)
-            )
-        )
+        shape = (len(offsets) - 1, n_rows)
+        blocks.append(sparse.csr_array((np.ones(len(ids), np.float32), ids, offsets), shape))
     return sparse.vstack(blocks, format="csr")
 
 

@@ -43,10 +43,6 @@ def array_records(text: str) -> Iterator[Row]:
         yield Row(number, [record], " ".join(filter(None, map(str.strip, lines))))
 
 
-def keys_of(records: Iterable[Row]) -> list[str]:
-    return list(dict.fromkeys(key for row in records for key in row.cells[0]))
-
-
 def spread(records: Iterable[Row], keys: Sequence[str]) -> Iterator[Row]:
     """Give each key a cell of its own."""
     known = set(keys)

@@ -80,7 +80,7 @@ def _json_source(lines: Iterator[str], is_array: bool) -> Source:
     else:
         records = json_records.line_records(lines)
         first = take_sample(records)
-    keys = json_records.keys_of(first)
+    keys = list(dict.fromkeys(key for row in first for key in row.cells[0]))
     rows = json_records.spread(itertools.chain(first, records), keys)
     return Source("json" if is_array else "jsonl", rows, keys)
 

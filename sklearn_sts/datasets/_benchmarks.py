@@ -26,7 +26,6 @@ _MRPC_TERMS = (
 )
 _SNLI_TERMS = "SNLI (Bowman et al. 2015), CC BY-SA 4.0."
 _COUNTS_TERMS = "English Wikipedia word counts (Arora, Liang and Ma 2017), MIT licence."
-_ENGLISH_2017 = "track5.en-en"
 
 
 def _lines(path: Path) -> list[str]:
@@ -124,7 +123,7 @@ def fetch_sts(
         check_choice(subset, "subset", subsets)
         subsets = [subset]
     elif year == 2017:
-        subsets = [_ENGLISH_2017]
+        subsets = ["track5.en-en"]  # The only one in English alone.
     inputs = [_sts_files(year)[name] for name in subsets]
     golds = [name.replace(".input.", ".gs.") for name in inputs]
     paths = fetch_files(inputs + golds, _STS_TERMS, data_home, download_if_missing)
