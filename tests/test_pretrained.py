@@ -218,6 +218,15 @@ def test_router_sends_queries_and_documents_their_own_ways(hub, tmp_path):
         encoder.encode_document(SAMPLE)
 
 
+def test_first_long_text_is_refused_before_any_is_encoded(tmp_path, monkeypatch):
+    save_router(tmp_path / "model")
+    encoder = PretrainedEncoder(tmp_path / "model", long_texts="error").fit(["a"])
+    monkeypatch.setattr("sklearn_sts._encoders.pretrained._TEXTS_PER_BLOCK", 2)
+    monkeypatch.setattr(TorchBackend, "encode", None)
+    with pytest.raises(ValueError, match="Text 3 has"):
+        encoder.encode_document(["cat", "dog", "cat", "cat " * 900, "cat " * 800])
+
+
 def test_router_without_a_default_route_serves_for_search(tmp_path):
     model = save_router(tmp_path / "model", default_route=None, allow_empty_key=False)
     encoder = PretrainedEncoder(tmp_path / "model").fit(["a"])

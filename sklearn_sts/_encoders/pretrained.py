@@ -5,13 +5,13 @@ import hashlib
 import importlib.util
 import itertools
 import platform
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import clone
 
 from sklearn_sts._core.batching import distinct, spans
@@ -50,6 +50,11 @@ _ONNX_FILES = {
 }
 # Enough texts to fill batches of every length, while their tokens take little memory.
 _TEXTS_PER_BLOCK = 16_384
+
+
+def _encodable(texts: Iterable[str]) -> list[str]:
+    # The tokenizers library refuses lone surrogates.
+    return [text.encode(errors="replace").decode() for text in texts]
 
 
 def _no_progress(n_texts: int) -> None:
@@ -241,6 +246,8 @@ class PretrainedEncoder(Encoder):
         }
 
     def _encode_as(self, task: Task, texts: list[str]) -> Floats:
+        if self.long_texts == "error":  # This comes first, so as not to follow hours of work.
+            self._refuse_long_texts(texts, task)
         unique, inverse = distinct(texts)
         out = np.empty((len(unique), self.n_features_out_), dtype=np.float32)
         # Blocks of similar length fill their batches better.
@@ -249,10 +256,7 @@ class PretrainedEncoder(Encoder):
             encode = functools.partial(self._encode_block, task=task, progress=bar.update)
             for span in spans(0, len(unique), _TEXTS_PER_BLOCK):
                 rows = order[span]
-                # The tokenizers library refuses lone surrogates.
-                block = [unique[row].encode(errors="replace").decode() for row in rows]
-                if self.long_texts == "error":
-                    self._refuse_long_texts(block, task, rows, inverse)
+                block = _encodable(unique[row] for row in rows)
                 if self.cache_dir is None:
                     vectors = encode(block)
                 else:
@@ -281,17 +285,15 @@ class PretrainedEncoder(Encoder):
             )
         return limit
 
-    def _refuse_long_texts(
-        self, block: list[str], task: Task, rows: NDArray[np.intp], inverse: NDArray[np.intp]
-    ) -> None:
+    def _refuse_long_texts(self, texts: list[str], task: Task) -> None:
         limit, prompt = self._limit_to_watch(task), self._prompts[task]
-        if limit is not None and (long := find_long_texts(block, limit, prompt)):
-            row = min(long)
-            raise ValueError(
-                f"Text {np.argmax(inverse == rows[row])} has {len(long[row])} tokens, past the "
-                f"model's limit of {room_for_text(limit, prompt)}. "
-                "Use long_texts='average' or 'truncate'."
-            )
+        for span in spans(0, len(texts), _TEXTS_PER_BLOCK):
+            if limit and (long := find_long_texts(_encodable(texts[span]), limit, prompt)):
+                row = min(long)
+                raise ValueError(
+                    f"Text {span.start + row} has {len(long[row])} tokens, past the model's limit "
+                    f"of {room_for_text(limit, prompt)}. Use long_texts='average' or 'truncate'."
+                )
 
     def _encode_block(self, texts: list[str], task: Task, progress: Progress) -> Floats:
         limit, prompt = self._limit_to_watch(task), self._prompts[task]
