@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -243,10 +244,8 @@ def bootstrap_interval(
     >>> 0.9 < low < high < 1
     True
     """
-    check_scalar(
-        confidence, "confidence", float, min_val=0, max_val=1, include_boundaries="neither"
-    )
-    check_scalar(n_resamples, "n_resamples", int, min_val=1)
+    check_scalar(confidence, "confidence", Real, min_val=0, max_val=1, include_boundaries="neither")
+    check_scalar(n_resamples, "n_resamples", Integral, min_val=1)
     gold, predicted = _check_scores(y_true, y_pred)
     rng = check_random_state(random_state)
     resamples = (rng.randint(len(gold), size=len(gold)) for _ in range(n_resamples))

@@ -31,6 +31,13 @@ def test_mean_prediction_looks_at_the_gold_score():
     assert metrics.mean_prediction_at([0, 0, 3], [2, 4, 0], gold=0) == 3
 
 
+def test_bootstrap_takes_numpy_numbers(rng):
+    scores = rng.normal(size=(2, 30))
+    found = metrics.bootstrap_interval(*scores, confidence=np.float32(0.5), n_resamples=np.int64(9))
+    expected = metrics.bootstrap_interval(*scores, confidence=0.5, n_resamples=9)
+    assert found == pytest.approx(expected)
+
+
 def test_bootstrap_is_near_the_analytic_interval(rng):
     gold = rng.normal(size=400)
     predicted = gold + rng.normal(size=400)
