@@ -176,6 +176,10 @@ def test_workbook_with_unreadable_styles_keeps_its_values(tmp_path, monkeypatch)
     monkeypatch.setattr(openpyxl, "load_workbook", mock.Mock(side_effect=TypeError("bad fill")))
     assert "bad fill" in copy(tmp_path / "f.xlsx", tmp_path / "out.csv", {})
     assert (tmp_path / "out.csv").read_text() == "text,n\nA cat.,7\n"
+    with open_frame(tmp_path / "f.xlsx") as second:
+        rows = second.rows()
+    with pytest.raises(ValueError, match=r"f\.xlsx: .*bad fill"):
+        cells_to_add(second, rows, "out.csv")
 
 
 def test_parquet_keeps_its_types(tmp_path):

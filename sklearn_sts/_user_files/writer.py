@@ -15,7 +15,7 @@ from sklearn_sts._core.extras import require
 from sklearn_sts._core.paths import atomic_path, check_writable
 from sklearn_sts._user_files import parquet, workbooks
 from sklearn_sts._user_files.formulas import SUSPECT_STARTS, could_run
-from sklearn_sts._user_files.reader import Frame
+from sklearn_sts._user_files.reader import Frame, naming
 from sklearn_sts._user_files.rows import Row, UnsavedFormula, as_json, as_text
 from sklearn_sts._user_files.sources import FORMATS, STANDARD_STREAM, format_of
 
@@ -83,7 +83,8 @@ def cells_to_add(frame: Frame, rows: Sequence[Row], path: str) -> list[list[Any]
     """Return the cells of a second frame's rows, in the form in which to write them to `path`."""
     if frame.source.schema and format_of(path) == "parquet":
         return [[row.stored] * frame.width for row in rows]
-    formats = frame.source.sheet.layout.number_formats if frame.source.sheet else {}
+    with naming(frame.name):
+        formats = frame.source.sheet.layout.number_formats if frame.source.sheet else {}
 
     def shown(cell: Any, number_format: str | None) -> Any:
         # A workbook's 00123 and 15% become text, so as to stay that.
