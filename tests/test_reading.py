@@ -2,7 +2,9 @@
 
 import datetime
 import decimal
+import gc
 import itertools
+import sys
 
 import numpy as np
 import pandas as pd
@@ -204,9 +206,18 @@ def test_the_exact_form_makes_no_guess(texts):
 
 
 def test_the_callers_decimal_precision_does_not_matter():
-    read_quantities.cache_clear()
     with decimal.localcontext(prec=2):
-        assert plain("1.234 million") == "1234000"
+        assert read_quantities("1.234 million")[0][2].form == "1234000"
+
+
+def test_long_rows_of_measurements_are_not_kept_in_memory():
+    rows = [" ".join(f"{row}.{cell}" for cell in range(1, 100)) for row in range(20)]
+    read([rows.pop()])
+    gc.collect()
+    before = sys.getallocatedblocks()
+    assert len(read(rows).quantities) == 19 * 99
+    gc.collect()
+    assert sys.getallocatedblocks() - before < 19 * 99
 
 
 def test_words_have_their_spans_and_kinds():

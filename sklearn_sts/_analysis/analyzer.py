@@ -18,7 +18,7 @@ from sklearn_sts._analysis.traits import (
 )
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.memo import Memo
-from sklearn_sts._text.folding import END, Codes, fold, to_strings
+from sklearn_sts._text.folding import END, Codes, Places, fold, to_strings
 from sklearn_sts._text.hashing import hash_whole
 from sklearn_sts._text.spacy_tokenizer import load_pipeline
 from sklearn_sts._text.words import split
@@ -56,7 +56,7 @@ class Analysis(NamedTuple):
     traits: Traits
     spellings: Codes
     wordnet: WordNet
-    may_hold_quantity: NDArray[np.bool_]
+    phrases: Places  # As in `Words`.
 
     def strings(self) -> list[str]:
         """Return each numbered word, folded."""
@@ -105,9 +105,7 @@ class Analyzer(NamedTuple):
         if self.tagger != LEXICON:
             tokens, tags = _tag_with_spacy(texts, self.tagger)
         bags, traits, spellings = _analyse(tokens, tags, closed_classes(), self.wordnet.dictionary)
-        return Analysis(
-            Bags(*bags), Traits(*traits), spellings, self.wordnet, words.may_hold_quantity()
-        )
+        return Analysis(Bags(*bags), Traits(*traits), spellings, self.wordnet, words.phrases.copy())
 
     def analyse_once(self, texts: list[str]) -> Analysis:
         """Analyse a chunk, or recall it: this is how features share their analysis."""

@@ -202,7 +202,7 @@ class LexicalMismatch(WordFeature):
         """Return one row for each pair in a chunk of interleaved texts."""
         analysis = self._analyzer.analyse_once(texts)
         columns = self._measure(analysis)
-        rows, respelt = respell_numbers(texts, analysis.may_hold_quantity)
+        rows, respelt = respell_numbers(texts, analysis.phrases)
         if rows:
             columns[rows] = self._measure(self._analyzer.analyse(respelt))
         return columns

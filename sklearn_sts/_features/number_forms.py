@@ -6,11 +6,11 @@ import math
 import re
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sklearn_sts._text.folding import Places
 from sklearn_sts._text.lexicon import NUMBER_WORDS
-from sklearn_sts._text.quantities import DATE, TIME, Quantity
-from sklearn_sts._text.reader import find_phrases, read_phrases, rewritten
+from sklearn_sts._text.quantities import DATE, TIME, Found, Quantity
+from sklearn_sts._text.reader import find_quantities, rewritten
 
 _DIGITS_OR_WORD = re.compile(r"[\d.]+|[a-z]+")
 
@@ -43,32 +43,32 @@ def _would_mislead(a: dict[str, Quantity], b: dict[str, Quantity]) -> bool:
     both = a | b
     if len({quantity.form for quantity in both.values()}) < len(both):
         return True
-    only_a, only_b = a.keys() - b.keys(), b.keys() - a.keys()
-    are_words = all(_is_one_word(typed, both[typed]) for typed in only_a | only_b)
-    return bool(only_a and only_b) and not are_words
+    if len(both) in (len(a), len(b)):  # One text has all of the other's.
+        return False
+    return not all(_is_one_word(typed, both[typed]) for typed in a.keys() ^ b.keys())
 
 
-def respell_numbers(
-    texts: list[str], may_hold_quantity: NDArray[np.bool_]
-) -> tuple[list[int], list[str]]:
+def _as_typed(text: str, found: list[Found]) -> dict[str, Quantity]:
+    return {text[start:end].lower(): quantity for start, end, quantity in found}
+
+
+def respell_numbers(texts: list[str], phrases: Places) -> tuple[list[int], list[str]]:
     """Find the interleaved pairs whose words would mislead, and give each of their values one form.
 
-    Those pairs write one value in two ways, or conflict in a number that is more than a word. In
-    all others, equal words already mean equal values. Return their rows, and their new texts.
+    They write one value in two ways, or conflict in a number that is more than a word. In all
+    others, equal words already mean equal values. Return their rows, and their new texts.
     """
-    pairs = np.flatnonzero(may_hold_quantity[::2] & may_hold_quantity[1::2]).tolist()
+    # Only a pair with a phrase in each text is worth reading, and not if all are bare digits.
+    has_both = np.bincount(phrases[:, 0], minlength=len(texts)).reshape(-1, 2).all(axis=1)
+    not_bare = phrases[phrases[:, 3] == 0, 0] // 2
+    pairs = sorted(set(not_bare[has_both[not_bare]].tolist()))
     texts = [text for pair in pairs for text in texts[2 * pair : 2 * pair + 2]]
-    phrases = find_phrases(texts, bare_digits=True) if pairs else {}
+    found = find_quantities(texts, bare_digits=True) if pairs else {}
     rows, respelt = [], []
     for place, pair in enumerate(pairs):
-        sides = [
-            (texts[row], read_phrases(texts[row], phrases.get(row, [])))
-            for row in (2 * place, 2 * place + 1)
-        ]
-        a, b = [
-            {text[start:end].lower(): one for start, end, one in found} for text, found in sides
-        ]
-        if a and b and _would_mislead(a, b):
+        first, second = texts[2 * place], texts[2 * place + 1]
+        a, b = found.get(2 * place), found.get(2 * place + 1)
+        if a and b and _would_mislead(_as_typed(first, a), _as_typed(second, b)):
             rows.append(pair)
-            respelt += [rewritten(text, found, _as_code) for text, found in sides]
+            respelt += [rewritten(first, a, _as_code), rewritten(second, b, _as_code)]
     return rows, respelt

@@ -13,7 +13,7 @@ from sklearn_sts._features.word_feature import side_names, store_sides
 from sklearn_sts._text.folding import POINT_MASK, SYMBOL, Codes, fold, is_digit
 from sklearn_sts._text.hashing import SEED, Hashes, extend, extend_over, scramble
 from sklearn_sts._text.ngrams import GAP, Ngrams, hash_ngrams, ngrams_of
-from sklearn_sts._text.slips import MAX_LETTERS, slip_keys
+from sklearn_sts._text.slips import MAX_LETTERS
 from sklearn_sts._text.small_tables import cleared_table, room_for_tables
 from sklearn_sts._text.words import split
 
@@ -91,25 +91,35 @@ def _compare_ngrams(
 
 
 @subroutine
-def _mark_words(ngrams: Ngrams, keys: Hashes, text: int, table: Hashes) -> float:
+def _mark_word(
+    codes: Codes, start: int, end: int, is_fuzzy: bool, side: int, table: Hashes
+) -> bool:
+    """Mark a word and, if fuzzy, its forms with one letter less; tell if the other text has any."""
+    is_found, state = False, SEED
+    for position in range(start, end):
+        if is_fuzzy:
+            shortened = extend_over(state, codes, position + 1, end)
+            is_found |= _mark(table, scramble(shortened), side)[1]
+        state = extend(state, codes[np.uint64(position)])
+    return _mark(table, scramble(state), side)[1] or is_found
+
+
+@subroutine
+def _mark_words(ngrams: Ngrams, text: int, table: Hashes) -> float:
     """Mark a text's words; return the share, by length, that match the other text's marks."""
-    start, has_digit = ngrams.code_offsets[text], False
+    codes, start = ngrams.codes, ngrams.code_offsets[text]
     n_found = n_letters = 0
-    for end in range(start, ngrams.code_offsets[text + 1]):
-        code = ngrams.codes[np.uint64(end)]
-        if code < SYMBOL:
-            has_digit |= is_digit(code)
-            continue
-        is_found = False
-        is_fuzzy = _MIN_FUZZY_LENGTH <= end - start <= MAX_LETTERS and not has_digit
-        for place in range(start if is_fuzzy else end, end + (end > start)):
-            is_found |= _mark(table, scramble(keys[np.uint64(place)]), text % 2)[1]
-        n_found += (end - start) * is_found
-        n_letters += end - start
-        if code != GAP:  # An ideograph or an emoji is a word by itself.
-            n_found += _mark(table, scramble(extend(SEED, code)), text % 2)[1]
-            n_letters += 1
-        start, has_digit = end + 1, False
+    while start < ngrams.code_offsets[text + 1]:
+        end, has_digit = start, False
+        while codes[np.uint64(end)] < SYMBOL:
+            has_digit |= is_digit(codes[np.uint64(end)])
+            end += 1
+        end = max(end, start + 1)  # An ideograph or an emoji is a word by itself.
+        if codes[start] != GAP:
+            is_fuzzy = _MIN_FUZZY_LENGTH <= end - start <= MAX_LETTERS and not has_digit
+            n_found += (end - start) * _mark_word(codes, start, end, is_fuzzy, text % 2, table)
+            n_letters += end - start
+        start = end
     return n_found / max(n_letters, 1)
 
 
@@ -147,7 +157,7 @@ def _mark_codes(ngrams: Ngrams, text: int, table: Hashes) -> tuple[float, int]:
 
 
 @kernel
-def _compare(ngrams: Ngrams, keys: Hashes, weights: Weights, directional: bool) -> Columns:
+def _compare(ngrams: Ngrams, weights: Weights, directional: bool) -> Columns:
     n_pairs = (len(ngrams.code_offsets) - 1) // 2
     out = np.zeros((n_pairs, _N_SYMMETRIC + 2 * _N_BY_SIDE))
     sides = np.zeros((2, _N_BY_SIDE))
@@ -159,7 +169,7 @@ def _compare(ngrams: Ngrams, keys: Hashes, weights: Weights, directional: bool) 
         # The first text is read again once the second has left its marks.
         table = cleared_table(room, n_characters)
         for side in (0, 1, 0):
-            sides[side, _WORDS_FOUND] = _mark_words(ngrams, keys, 2 * pair + side, table)
+            sides[side, _WORDS_FOUND] = _mark_words(ngrams, 2 * pair + side, table)
         sides[:, _MISSING_CODES] = longest = 0
         if _has_digit(ngrams.codes[ngrams.code_offsets[2 * pair] :][:n_characters]):
             table = cleared_table(room, n_characters)
@@ -273,10 +283,10 @@ class SpellingOverlap(FeatureWithWeights):
         self._check_fitted("weights_")
         codes = fold(texts, strip_accents=False)
         columns = self._measure(hash_ngrams(codes, len(texts)))
-        rows, respelt = respell_numbers(texts, split(codes, len(texts)).may_hold_quantity())
+        rows, respelt = respell_numbers(texts, split(codes, len(texts)).phrases)
         if rows:
             columns[rows] = self._measure(ngrams_of(respelt))
         return columns
 
     def _measure(self, ngrams: Ngrams) -> Columns:
-        return _compare(ngrams, slip_keys(ngrams.codes), self.weights_, bool(self.directional))
+        return _compare(ngrams, self.weights_, bool(self.directional))

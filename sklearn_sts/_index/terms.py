@@ -5,36 +5,38 @@ script has no spaces, every short run of characters is a term. Quantities have t
 """
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._core.threads import map_chunks, text_chunks
 from sklearn_sts._text.folding import (
     DIGIT,
     END,
     POINT_MASK,
     PUNCTUATION,
+    SPACE,
     SYMBOL,
     Codes,
     Places,
     fold,
     in_unspaced_script,
+    is_digit,
     ranges,
     to_strings,
 )
-from sklearn_sts._text.hashing import Hashes, hash_whole, hash_words
+from sklearn_sts._text.hashing import SEED, Hashes, extend, extend_over, hash_words
 from sklearn_sts._text.lexicon import AUXILIARIES, FUNCTION_WORDS
-from sklearn_sts._text.reader import find_phrases, read_phrases, rewritten
-from sklearn_sts._text.splitting import CODE, JOIN_NOTHING, SIGN, UNSPACED
-from sklearn_sts._text.words import Words, split
-from sklearn_sts._vectors.pooling import Floats
+from sklearn_sts._text.reader import find_quantities, rewritten
+from sklearn_sts._text.splitting import JOIN_NOTHING, find_words
 
 # The lengths of a run, in letters. An ideograph says about as much as two.
 _SHORTEST_RUN, _LONGEST_RUN, _SYMBOL_LENGTH = 2, 4, 2
+_MOST_TERMS_PER_WORD = _LONGEST_RUN - _SHORTEST_RUN + 1
 # Names and titles lead with what matters most, and put what matters least in parentheses.
 _LEAD_BONUS, _ASIDE_COUNT = 0.5, 0.5
 _OPENING, _CLOSING, _POINT = (PUNCTUATION | ord(mark) for mark in "().")
@@ -60,7 +62,8 @@ class Vocabulary(NamedTuple):
         return np.isin(self.hashes, _function_words())
 
     def has_digit(self) -> NDArray[np.bool_]:
-        return np.logical_or.reduceat(_are_digits(self.codes), self.offsets()[:-1])
+        are_digits = (self.codes >= DIGIT) & (self.codes < SYMBOL)
+        return np.logical_or.reduceat(are_digits, self.offsets()[:-1])
 
 
 @functools.cache
@@ -70,93 +73,86 @@ def _function_words() -> Hashes:
     return hash_words(words, strip_accents=True)
 
 
-def _are_digits(codes: Codes) -> NDArray[np.bool_]:
-    return (codes >= DIGIT) & (codes < SYMBOL)
+@subroutine
+def _retagged(folded: Codes) -> Codes:
+    """Make a decimal point a digit, and each character of an unspaced script a word by itself."""
+    codes = folded.copy()
+    for position in range(len(folded)):
+        code = folded[np.uint64(position)]
+        if code == _POINT and is_digit(folded[position - 1]) and is_digit(folded[position + 1]):
+            codes[position] = DIGIT | code & POINT_MASK
+        elif in_unspaced_script(code):
+            codes[position] = SYMBOL | code & POINT_MASK
+    return codes
 
 
-def _read_words(texts: list[str]) -> Words:
-    """Split at every mark but a decimal point, and around each character of an unspaced script."""
-    plain = list(texts)
-    for row, spans in find_phrases(texts, bare_digits=False).items():
-        plain[row] = rewritten(texts[row], read_phrases(texts[row], spans, loosely=True))
-    codes = fold(plain, strip_accents=True)
-    points = np.flatnonzero(codes == _POINT)
-    codes[points[_are_digits(codes[points - 1]) & _are_digits(codes[points + 1])]] = DIGIT | ord(
-        "."
-    )
-    unspaced = in_unspaced_script(codes)
-    codes[unspaced] = codes[unspaced] & np.uint32(POINT_MASK) | np.uint32(SYMBOL)
-    return split(codes, len(texts), JOIN_NOTHING)
+@subroutine
+def _links_words(codes: Codes, position: int) -> bool:
+    is_mark = PUNCTUATION <= codes[position] < SPACE
+    return is_mark and codes[position - 1] < SYMBOL and codes[position + 1] < SYMBOL
 
 
-def _spell(codes: Codes, starts: Places, ends: Places) -> Codes:
-    """Copy stretches of `codes` without their punctuation, and close each with `END`."""
-    spelt = codes[ranges(starts, ends + 1)]
-    spelt[np.cumsum(ends + 1 - starts) - 1] = END
-    return spelt[(spelt < PUNCTUATION) | (spelt == END)]
-
-
-def _longer_terms(words: Words) -> tuple[Places, Places]:
-    """Return the first and last word of each compound, and of each run of an unspaced script."""
-    touches_next = np.append(words.starts[1:] == words.ends[:-1], False)
-    is_word = words.kinds <= CODE
-    is_link = (words.kinds == SIGN)[1:-1] & touches_next[:-2] & touches_next[1:-1]
-    links = 1 + np.flatnonzero(is_link & is_word[:-2] & is_word[2:])
-    firsts = [links[np.diff(links, prepend=-3) > 2] - 1]
-    lasts = [links[np.diff(links, append=len(is_word) + 3) > 2] + 1]
-    first = last = np.flatnonzero(words.kinds == UNSPACED)
-    length = np.zeros_like(first)
-    while len(first):  # Each round adds a character to the runs that have room for it.
-        length += np.where(in_unspaced_script(words.codes[words.starts[last]]), 1, _SYMBOL_LENGTH)
-        is_term = (length >= _SHORTEST_RUN) & (length <= _LONGEST_RUN)
-        firsts.append(first[is_term])
-        lasts.append(last[is_term])
-        goes_on = touches_next[last] & (length < _LONGEST_RUN)
-        goes_on &= words.kinds.take(last + 1, mode="clip") == UNSPACED
-        first, last, length = first[goes_on], last[goes_on] + 1, length[goes_on]
-    return np.concatenate(firsts), np.concatenate(lasts)
-
-
-def _counts(words: Words, places: Places, offsets: Places) -> Floats:
-    """Weigh the terms that stand at these words."""
-    ranks = ranges(np.zeros_like(offsets[1:]), np.diff(offsets))
-    counts = (1 + _LEAD_BONUS / (1 + ranks)).astype(np.float32)
-    signs = np.flatnonzero(words.kinds == SIGN)
-    marks = words.codes[words.starts[signs]]
-    openings = signs[marks == _OPENING]
-    # An aside ends at the next parenthesis, or with its text.
-    stops = np.sort(np.append(signs[(marks == _OPENING) | (marks == _CLOSING)], words.offsets))
-    closings = stops[np.searchsorted(stops, openings, "right")]
-    counts[ranges(*np.searchsorted(places, [openings, closings]))] *= _ASIDE_COUNT
-    return counts
+@kernel
+def _find_terms(folded: Codes, n_texts: int) -> tuple[Any, ...]:
+    """Return the arguments of `_number`, then each term's count and each text's first term."""
+    codes = _retagged(folded)
+    word_starts, word_ends, word_hashes, word_offsets, _ = find_words(codes, n_texts, JOIN_NOTHING)
+    room = _MOST_TERMS_PER_WORD * len(word_hashes)
+    starts, ends = np.empty(room, np.int64), np.empty(room, np.int64)
+    hashes, counts = np.empty(room, np.uint64), np.empty(room, np.float32)
+    offsets = np.zeros(n_texts + 1, np.int64)
+    size, compound_start, compound = 0, 0, SEED
+    for text in range(n_texts):
+        count = 1.0
+        for word in range(word_offsets[text], word_offsets[text + 1]):
+            start, end, first = word_starts[word], word_ends[word], size
+            if codes[start] < SYMBOL:
+                starts[size], ends[size], hashes[size] = start, end, word_hashes[word]
+                size += 1
+                if _links_words(codes, start - 1):
+                    compound = extend_over(compound, codes, start, end)
+                    starts[size], ends[size], hashes[size] = compound_start, end, compound
+                    size += not _links_words(codes, end)
+                else:
+                    compound_start, compound = start, word_hashes[word]
+            elif codes[start] < PUNCTUATION:
+                state, length, end = SEED, 0, start
+                while length < _LONGEST_RUN and SYMBOL <= codes[end] < PUNCTUATION:
+                    length += 1 if in_unspaced_script(codes[end]) else _SYMBOL_LENGTH
+                    state, end = extend(state, codes[end]), end + 1
+                    if _SHORTEST_RUN <= length <= _LONGEST_RUN:
+                        starts[size], ends[size], hashes[size] = start, end, state
+                        size += 1
+            elif codes[start] == _OPENING or codes[start] == _CLOSING:
+                count = _ASIDE_COUNT if codes[start] == _OPENING else 1.0
+            for term in range(first, size):
+                counts[term] = count * (1 + _LEAD_BONUS / (1 + term - offsets[text]))
+        offsets[text + 1] = size
+    return hashes[:size], codes, starts[:size], ends[:size], counts[:size].copy(), offsets
 
 
 def _number(
     hashes: Hashes, codes: Codes, starts: Places, ends: Places
 ) -> tuple[NDArray[np.int32], Vocabulary]:
-    """Number terms by their hashes, and keep one example of each."""
+    """Number terms by their hashes, and spell one example of each without its punctuation."""
     numbers, distinct = pd.factorize(hashes, size_hint=len(hashes) // 4)
     examples = np.empty(len(distinct), np.int64)
     examples[numbers] = np.arange(len(numbers))
-    return numbers.astype(np.int32), Vocabulary(
-        distinct, _spell(codes, starts[examples], ends[examples])
-    )
+    starts, ends = starts[examples], ends[examples] + 1
+    spelt = codes[ranges(starts, ends)]
+    spelt[np.cumsum(ends - starts) - 1] = END
+    vocabulary = Vocabulary(distinct, spelt[(spelt < PUNCTUATION) | (spelt == END)])
+    return numbers.astype(np.int32), vocabulary
 
 
 def _count_chunk(texts: list[str]) -> tuple[sparse.csr_array, Vocabulary]:
-    words = _read_words(texts)
-    singles, (firsts, lasts) = np.flatnonzero(words.kinds <= CODE), _longer_terms(words)
-    hashes = hash_whole(_spell(words.codes, words.starts[firsts], words.ends[lasts]), len(firsts))
-    # A compound follows its last word, and a run stands at its first character.
-    places = np.append(singles, np.where(words.kinds[firsts] == UNSPACED, firsts, lasts))
-    order = np.argsort(places, kind="stable")
-    starts, ends = words.starts[np.append(singles, firsts)], words.ends[np.append(singles, lasts)]
-    numbers, vocabulary = _number(
-        np.append(words.hashes[singles], hashes), words.codes, starts, ends
-    )
-    offsets = np.searchsorted(places[order], words.offsets)
-    entries = _counts(words, places[order], offsets), numbers[order], offsets.astype(np.int32)
-    return sparse.csr_array(entries, (len(texts), len(vocabulary.hashes))), vocabulary
+    plain = list(texts)
+    for row, found in find_quantities(texts, bare_digits=False, loosely=True).items():
+        plain[row] = rewritten(texts[row], found)
+    *terms, counts, offsets = _find_terms(fold(plain, strip_accents=True), len(texts))
+    numbers, vocabulary = _number(*terms)
+    shape = len(texts), len(vocabulary.hashes)
+    return sparse.csr_array((counts, numbers, offsets.astype(np.int32)), shape), vocabulary
 
 
 def count_terms(texts: list[str]) -> tuple[sparse.csr_array, Vocabulary]:

@@ -62,13 +62,15 @@ def is_digit(code: int) -> bool:
     return DIGIT <= code < SYMBOL
 
 
-def in_unspaced_script(codes: Codes) -> NDArray[np.bool_]:
-    """Tell which folded characters are of Thai, kana or the like; ideographs are not."""
-    points, is_in = codes & np.uint32(POINT_MASK), np.zeros(len(codes), np.bool_)
-    if points.max(initial=0) >= _UNSPACED[0][0]:
+@subroutine
+def in_unspaced_script(code: int) -> bool:
+    """Tell whether a folded character is of Thai, kana or the like; ideographs are not."""
+    point = code & POINT_MASK
+    if point >= _UNSPACED[0][0] and code < PUNCTUATION:
         for first, last in _UNSPACED:
-            is_in |= (points >= first) & (points <= last)
-    return is_in & (codes < PUNCTUATION)
+            if first <= point <= last:
+                return True
+    return False
 
 
 def is_ideograph(character: str) -> bool:

@@ -6,7 +6,6 @@ This is plain Python, so the reader passes it only the short phrases that may ho
 import contextlib
 import datetime
 import decimal
-import functools
 import math
 import re
 from typing import NamedTuple, TypeAlias
@@ -248,7 +247,6 @@ def _retyped(phrase: str) -> tuple[str, list[int]]:
     return "".join(characters[1:]), places
 
 
-@functools.lru_cache(maxsize=1 << 16)
 def read_quantities(phrase: str, loosely: bool = False) -> tuple[Found, ...]:
     """Return the quantities in a phrase.
 

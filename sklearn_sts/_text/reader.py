@@ -1,23 +1,27 @@
 """The one reading of texts: their words, and the numbers, amounts, dates and times among them.
 
 A kernel cuts the words and picks out the few phrases that may hold a quantity, and only
-those reach the grammar, which remembers what it has read.
+those reach the grammar, whose answers are remembered.
 """
 
-import collections
+import functools
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._text.folding import Places, fold_joined, in_unspaced_script, ranges, unfold_spans
+from sklearn_sts._text.folding import Places, fold_joined, ranges, unfold_spans
 from sklearn_sts._text.hashing import Hashes, hash_words
 from sklearn_sts._text.quantities import Found, Quantity, read_quantities
-from sklearn_sts._text.splitting import NUMBER, UNSPACED, WORD
+from sklearn_sts._text.splitting import NUMBER
 from sklearn_sts._text.words import Words, split
+
+# A longer phrase, such as a row of measurements, seldom comes twice, and would fill the memory.
+_LONGEST_REMEMBERED = 60
+_recall_quantities = functools.lru_cache(maxsize=1 << 16)(read_quantities)
 
 
 class Reading(NamedTuple):
@@ -54,31 +58,26 @@ def _cut(texts: Sequence[str]) -> tuple[str, Words]:
     return joined, split(fold_joined(joined, strip_accents=False), len(texts))
 
 
-def find_phrases(texts: Sequence[str], *, bare_digits: bool) -> dict[int, list[tuple[int, int]]]:
-    """Return, by row, the spans that may hold a quantity. Bare digits are in their form already."""
+def _read_phrase(phrase: str, loosely: bool = False) -> tuple[Found, ...]:
+    reader = _recall_quantities if len(phrase) <= _LONGEST_REMEMBERED else read_quantities
+    return reader(phrase, loosely)
+
+
+def find_quantities(
+    texts: Sequence[str], *, bare_digits: bool, loosely: bool = False
+) -> dict[int, list[Found]]:
+    """Return the quantities of each row that has any. Bare digits are in their form already."""
     joined, words = _cut(texts)
     rows, firsts, lasts, _ = words.phrases[bare_digits | (words.phrases[:, 3] == 0)].T
     if len(rows) == 0:
         return {}
-    starts, ends = unfold_spans(joined, words.starts[firsts], words.ends[lasts])
-    text_starts = np.cumsum(np.fromiter(map(len, ["", *texts]), np.int64))[rows] + rows
-    phrases = collections.defaultdict(list)
-    for row, start, end in np.column_stack(
-        [rows, starts - text_starts, ends - text_starts]
-    ).tolist():
-        phrases[row].append((start, end))
-    return phrases
-
-
-def read_phrases(
-    text: str, spans: Iterable[tuple[int, int]], *, loosely: bool = False
-) -> list[Found]:
-    """Return the quantities in some spans of a text."""
-    return [
-        (start + first, start + last, quantity)
-        for start, end in spans
-        for first, last, quantity in read_quantities(text[start:end], loosely)
-    ]
+    spans = np.array(unfold_spans(joined, words.starts[firsts], words.ends[lasts]))
+    spans -= np.cumsum(np.fromiter(map(len, ["", *texts]), np.int64))[rows] + rows
+    found: dict[int, list[Found]] = {}
+    for row, start, end in zip(rows.tolist(), *spans.tolist(), strict=True):
+        for first, last, quantity in _read_phrase(texts[row][start:end], loosely):
+            found.setdefault(row, []).append((start + first, start + last, quantity))
+    return found
 
 
 def rewritten(
@@ -98,7 +97,11 @@ def read(texts: Sequence[str]) -> Reading:
     starts, ends = unfold_spans(joined, words.starts, words.ends)
     _, first_words, last_words, _ = words.phrases[words.phrases[:, 3] == 0].T
     spans = zip(starts[first_words].tolist(), ends[last_words].tolist(), strict=True)
-    found = read_phrases(joined, spans)
+    found = [
+        (start + first, start + last, quantity)
+        for start, end in spans
+        for first, last, quantity in _read_phrase(joined[start:end])
+    ]
     opens, closes = (np.array([one[end] for one in found], np.int64) for end in (0, 1))
     firsts, lasts = np.searchsorted(starts, opens), np.searchsorted(starts, closes) - 1
     # A number that is only the start or the end of a run of kana stays inside that word.
@@ -106,7 +109,6 @@ def read(texts: Sequence[str]) -> Reading:
     firsts, lasts = firsts[is_whole], lasts[is_whole]
     quantities = [quantity for _, _, quantity in itertools.compress(found, is_whole)]
     kinds, hashes = words.kinds, words.hashes
-    kinds[(kinds == WORD) & in_unspaced_script(words.codes[words.starts])] = UNSPACED
     ends[firsts], kinds[firsts] = ends[lasts], NUMBER
     hashes[firsts] = hash_words([quantity.form for quantity in quantities], strip_accents=False)
     merged = ranges(firsts + 1, lasts + 1)
@@ -120,8 +122,7 @@ def read(texts: Sequence[str]) -> Reading:
 def with_plain_numbers(texts: Sequence[str]) -> tuple[list[str], Quantities]:
     """Write each quantity of a chunk of texts in its one form, and leave the rest untouched."""
     plain, counts, quantities = list(texts), np.zeros(len(texts) + 1, np.int64), []
-    for row, spans in find_phrases(texts, bare_digits=True).items():
-        found = read_phrases(texts[row], spans)
+    for row, found in find_quantities(texts, bare_digits=True).items():
         plain[row], counts[row + 1] = rewritten(texts[row], found), len(found)
         quantities += [quantity for _, _, quantity in found]
     names = [name for one in quantities for name in (one.number, one.unit, one.amount)]

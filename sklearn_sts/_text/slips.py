@@ -22,7 +22,7 @@ _INVERSE = np.uint64(pow(_BASE, -1, 1 << 64))
 _WORD_MASK = np.uint64((1 << 26) - 1)
 
 
-def slip_keys(codes: Codes) -> Hashes:
+def _slip_keys(codes: Codes) -> Hashes:
     """Return, at each letter, the key of its word without it; and just after a word, its own.
 
     Whatever is not a letter or a digit ends a word, and the last code must be such a one.
@@ -47,7 +47,7 @@ def _keys_of(codes: Codes, is_chosen: NDArray[np.bool_]) -> Hashes:
     sizes = np.diff(np.flatnonzero(codes == END), prepend=-1)
     is_chosen = is_chosen & (sizes <= MAX_LETTERS + 1)
     words = np.repeat(np.flatnonzero(is_chosen).astype(np.uint64), sizes[is_chosen])
-    return np.sort(slip_keys(codes[np.repeat(is_chosen, sizes)]) & ~_WORD_MASK | words)
+    return np.sort(_slip_keys(codes[np.repeat(is_chosen, sizes)]) & ~_WORD_MASK | words)
 
 
 class SlipIndex:
@@ -62,6 +62,8 @@ class SlipIndex:
         keys = _keys_of(codes, is_chosen)
         firsts = np.searchsorted(self._keys, keys & ~_WORD_MASK)
         ends = np.searchsorted(self._keys, keys | _WORD_MASK, "right")
+        if (firsts == ends).all():  # As is usual for one text; it saves a quarter of the time.
+            return firsts[:0], ends[:0]
         asked = np.repeat(keys & _WORD_MASK, ends - firsts).astype(np.int64)
         known = (self._keys[ranges(firsts, ends)] & _WORD_MASK).astype(np.int64)
         asked, known = np.divmod(np.unique(asked * len(self._starts) + known), len(self._starts))

@@ -17,6 +17,7 @@ from sklearn_sts._text.folding import (
     Codes,
     Places,
     fold,
+    in_unspaced_script,
     to_string,
 )
 from sklearn_sts._text.hashing import Hashes
@@ -59,15 +60,13 @@ class Words(NamedTuple):
         joined = to_string(self.codes)
         return [joined[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
 
-    def may_hold_quantity(self) -> NDArray[np.bool_]:
-        return np.bincount(self.phrases[:, 0], minlength=len(self.offsets) - 1) > 0
-
 
 @subroutine
 def _kind(codes: Codes, start: int, end: int, has_digit: bool) -> int:
     if not has_digit:
         first = codes[np.uint64(start)]
-        return SIGN if first >= PUNCTUATION else UNSPACED if first >= SYMBOL else WORD
+        is_unspaced = first >= SYMBOL or in_unspaced_script(first)
+        return SIGN if first >= PUNCTUATION else UNSPACED if is_unspaced else WORD
     for position in range(start, end):
         if not _ZERO <= codes[position] <= _NINE:
             return CODE
