@@ -27,6 +27,7 @@ _RULES = np.array(
     ],
     dtype=np.int64,
 )
+_FIRST_RULES = np.searchsorted(_RULES[:, 0], np.arange(N_POS + 1))
 
 
 @subroutine
@@ -54,9 +55,9 @@ def base_forms(
         for item in range(irregular.offsets[entry], irregular.offsets[entry + 1]):
             first, best = _consider(dictionary, np.int64(irregular.items[item]), pos, first, best)
         return first, best
-    for rule in range(len(_RULES)):
+    for rule in range(_FIRST_RULES[pos], _FIRST_RULES[pos + 1]):
         stem_end = end - _RULES[rule, 1]
-        applies = _RULES[rule, 0] == pos and stem_end >= start
+        applies = stem_end >= start
         at = end - 1
         while applies and at >= stem_end:
             applies = codes[at] == _RULES[rule, 2 + at - stem_end]
