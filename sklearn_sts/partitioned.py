@@ -127,16 +127,6 @@ def _call(rows: Any, model: Any, method: str, empty: Any = None) -> Any:
     return sparse.csr_matrix(result) if sparse.issparse(result) else np.asarray(result)
 
 
-def _apply(model: Any, method: str, collection: Any) -> Any:
-    check_is_fitted(model)
-    array = require("dask.array")
-    # One row shows the shape and type of the result, and any mistake in the columns, at once.
-    empty = _call(_first_row(collection), model, method)[:0]
-    chunks = _each(collection, _call, _shared(model), method, empty)
-    shape = np.nan, *empty.shape[1:]
-    return array.concatenate([array.from_delayed(chunk, shape, meta=empty) for chunk in chunks])
-
-
 def transform(encoder: Any, collection: Any) -> Any:
     """Transform every partition, lazily, with the result of ``encoder.transform`` on all rows.
 
@@ -166,7 +156,7 @@ def transform(encoder: Any, collection: Any) -> Any:
     >>> transform(fit(SIFTransformer(), texts), texts).compute().shape
     (2, 256)
     """
-    return _apply(encoder, "transform", collection)
+    return predict(encoder, collection, method="transform")
 
 
 def predict(model: Any, collection: Any, *, method: str = "predict") -> Any:
@@ -202,7 +192,13 @@ def predict(model: Any, collection: Any, *, method: str = "predict") -> Any:
     ...     predict(model, dask.bag.from_sequence(pairs)).compute() > 0.5
     array([ True, False])
     """
-    return _apply(model, method, collection)
+    check_is_fitted(model)
+    array = require("dask.array")
+    # One row shows the shape and type of the result, and any mistake in the columns, at once.
+    empty = _call(_first_row(collection), model, method)[:0]
+    chunks = _each(collection, _call, _shared(model), method, empty)
+    shape = np.nan, *empty.shape[1:]
+    return array.concatenate([array.from_delayed(chunk, shape, meta=empty) for chunk in chunks])
 
 
 def _deal(rows: Any, n_shards: int) -> list[Any]:

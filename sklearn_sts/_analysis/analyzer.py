@@ -18,7 +18,7 @@ from sklearn_sts._analysis.traits import (
 )
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.memo import Memo
-from sklearn_sts._text.folding import END, Codes, Places, fold, to_strings
+from sklearn_sts._text.folding import END, Codes, Places, fold, to_composed_strings
 from sklearn_sts._text.hashing import hash_whole
 from sklearn_sts._text.spacy_tokenizer import load_pipeline
 from sklearn_sts._text.words import split
@@ -60,7 +60,7 @@ class Analysis(NamedTuple):
 
     def strings(self) -> list[str]:
         """Return each numbered word, folded."""
-        return to_strings(self.spellings)
+        return to_composed_strings(self.spellings)
 
 
 def _tag_with_spacy(texts: list[str], name: str) -> tuple[_Tokens, NDArray[np.int8]]:

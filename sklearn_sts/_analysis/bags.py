@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 
 from sklearn_sts._core.jit import subroutine
 from sklearn_sts._text.folding import END, Codes, Places
-from sklearn_sts._text.hashing import MAX_ROWS, Hashes, find_or_add
-from sklearn_sts._text.small_tables import cleared_table, room_for_tables
+from sklearn_sts._text.hashing import MAX_ROWS, Hashes, cleared_map, find_or_add, room_for_maps
 
 
 class Bags(NamedTuple):
@@ -26,12 +25,22 @@ class Bags(NamedTuple):
 
 
 @subroutine
+def place_in_text(bags: Bags, text: int, keys: Hashes, key: np.uint64) -> int:
+    """Return the place in `bags.words` of a text's first word that has this key, or -1."""
+    first = -1
+    for place in range(bags.offsets[text + 1] - 1, bags.offsets[text] - 1, -1):
+        if keys[bags.words[place]] == key:
+            first = place
+    return first
+
+
+@subroutine
 def make_bags(
     codes: Codes, starts: Places, ends: Places, keys: Hashes, token_offsets: Places
 ) -> tuple[tuple[NDArray[Any], ...], Codes, Places]:
     """Number tokens by key; return `Bags` fields, and each word's spelling and first token."""
     n_tokens = len(keys)
-    table = cleared_table(room_for_tables(n_tokens), n_tokens)
+    seen = cleared_map(room_for_maps(n_tokens), n_tokens)
     sequence = np.empty(n_tokens, dtype=np.int32)
     words = np.empty(n_tokens, dtype=np.int32)
     counts = np.empty(n_tokens, dtype=np.int32)
@@ -43,7 +52,7 @@ def make_bags(
     offsets[0] = n_words = size = n_codes = n_tokens * 0
     for text in range(len(token_offsets) - 1):
         for token in range(token_offsets[text], token_offsets[text + 1]):
-            word = find_or_add(table, keys[token], n_words)
+            word = find_or_add(seen, keys[token], n_words)
             sequence[token] = word
             if word == n_words:
                 if n_words == MAX_ROWS:

@@ -1,7 +1,6 @@
 """An analysis as plain strings, for features that are written in Python."""
 
 import itertools
-import unicodedata
 from typing import NamedTuple
 
 from sklearn_sts._analysis.analyzer import Analysis
@@ -52,7 +51,7 @@ class AnalysedText(NamedTuple):
 
 def readable(texts: list[str], analysis: Analysis) -> list[AnalysedText]:
     """Spell out the analysis of `texts`."""
-    words = [unicodedata.normalize("NFC", word) for word in analysis.strings()]
+    words = analysis.strings()
     lemmas = [
         analysis.wordnet.words[entry // N_POS] if entry >= 0 else word
         for word, entry in zip(words, analysis.traits.entry.tolist(), strict=True)

@@ -24,9 +24,9 @@ from sklearn_sts._vectors.frequencies import (
     fixed_frequencies,
     sif_weights,
 )
-from sklearn_sts._vectors.lookup import CONTINUATION, Lookup
+from sklearn_sts._vectors.lookup import CONTINUATION
 from sklearn_sts._vectors.pooling import Floats
-from sklearn_sts._vectors.schemes import make_lookup
+from sklearn_sts._vectors.schemes import Lookup, make_lookup
 from sklearn_sts._vectors.word_vectors import WordVectors
 
 _MIN_TEXTS = 10

@@ -128,9 +128,8 @@ class Finder:
         }
         scores = dict.fromkeys(same.values(), 1.0)
         if self.reranker is not None:
-            scores = dict(
-                zip(scores, pair_scores(self.reranker, list(scores)).tolist(), strict=True)
-            )
+            own_scores = pair_scores(self.reranker, list(scores)).tolist()
+            scores = dict(zip(scores, own_scores, strict=True))
         if asked := [pair for pair in dict.fromkeys(pairs) if pair not in same]:
             vectors = self._encode([text for pair in asked for text in pair])
             verdicts = cosines = np.minimum((vectors[::2] * vectors[1::2]).sum(axis=1), 1)

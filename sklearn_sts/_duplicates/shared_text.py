@@ -49,7 +49,6 @@ def without_runs(texts: list[str], runs: Hashes) -> list[str]:
         is_shared, n_open = np.isin(hashes, runs), np.zeros(len(joined), np.int8)
         n_open[starts[is_shared]] += 1
         n_open[ends[is_shared]] -= 1
-        left += "".join(itertools.compress(joined, (n_open.cumsum() == 0).tolist())).split("\0")[
-            :-1
-        ]
+        kept = itertools.compress(joined, (n_open.cumsum() == 0).tolist())
+        left += "".join(kept).split("\0")[:-1]
     return [rest.strip() or text for rest, text in zip(left, texts, strict=True)]

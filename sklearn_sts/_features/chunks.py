@@ -19,26 +19,19 @@ _WORK_PER_PAIR = 12
 _PRODUCT_PER_WORK = MAX_DISTINCT_WORDS**2 // _WORK_PER_CHUNK
 
 
-def _refuse_too_long(text: str, index: int) -> None:
-    if len(text) > MAX_CHARACTERS:
-        found = f"{len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
-    else:
-        words = split(fold([text], strip_accents=False), 1)
-        n_distinct = len(np.unique(words.hashes))
-        if n_distinct <= MAX_DISTINCT_WORDS:
-            return
-        found = f"{n_distinct:,} distinct words, and the limit is {MAX_DISTINCT_WORDS:,}"
-    raise ValueError(
-        f"The text at row {index // 2}, column {index % 2} has {found} for features that compare "
-        "every word with every other. Split it, or use PairCosine, which takes any length."
-    )
-
-
 def check_word_limit(texts: list[str]) -> None:
     """Name the first of the interleaved texts that is too long to align word by word."""
     for index, text in enumerate(texts):
-        if len(text) > MAX_DISTINCT_WORDS:
-            _refuse_too_long(text, index)
+        count, limit, what = len(text), MAX_CHARACTERS, "characters"
+        if MAX_DISTINCT_WORDS < len(text) <= MAX_CHARACTERS:
+            hashes = split(fold([text], strip_accents=False), 1).hashes
+            count, limit, what = len(np.unique(hashes)), MAX_DISTINCT_WORDS, "distinct words"
+        if count > limit:
+            raise ValueError(
+                f"The text at row {index // 2}, column {index % 2} has {count:,} {what}, and the "
+                f"limit is {limit:,} for features that compare every word with every other. "
+                "Split it, or use PairCosine, which takes any length."
+            )
 
 
 def pair_chunks(texts: list[str], *, limit_words: bool) -> list[slice]:

@@ -224,18 +224,7 @@ class CrossEncoderScore(TransformerMixin, PairEstimator):
         return np.asarray(scores.numpy())
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """Name the output columns.
-
-        Parameters
-        ----------
-        input_features : ignored
-            Accepted so that the feature fits in a pipeline.
-
-        Returns
-        -------
-        ndarray of str
-            "cross_encoder", or that and the label for each of several columns.
-        """
+        """Name the column "cross_encoder", or each of several by that and its label."""
         self._check_fitted("labels_")
         if len(self.labels_) == 1:
             return name_array(["cross_encoder"])

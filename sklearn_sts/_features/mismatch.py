@@ -1,18 +1,19 @@
 """Small differences in wording that change the meaning."""
 
-import numpy as np
-from numpy.typing import NDArray
+from dataclasses import dataclass
 
-from sklearn_sts._analysis.analyzer import LEXICON, Analysis
-from sklearn_sts._analysis.bags import Bags
+import numpy as np
+
+from sklearn_sts._analysis.analyzer import Analysis
+from sklearn_sts._analysis.bags import Bags, place_in_text
 from sklearn_sts._analysis.traits import CONTENT, NEGATION, PUNCTUATION_MARK, Traits
 from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._core.paths import StrPath
 from sklearn_sts._features.base import Columns
 from sklearn_sts._features.number_forms import respell_numbers
 from sklearn_sts._features.word_feature import WordFeature, side_names, store_sides
-from sklearn_sts._text.hashing import Hashes, combine, find, find_or_add
-from sklearn_sts._text.small_tables import cleared_table, room_for_tables
+from sklearn_sts._text.folding import Places
+from sklearn_sts._text.hashing import Hashes, cleared_map, combine, find, find_or_add, room_for_maps
 from sklearn_sts._wordnet.database import Lists
 from sklearn_sts._wordnet.morphology import N_POS
 
@@ -22,15 +23,13 @@ _BY_SIDE = ["missing_numbers", "missing_bigrams", "missing_trigrams"]
 _MISSING_NUMBERS, _MISSING_BIGRAMS, _MISSING_TRIGRAMS = range(len(_BY_SIDE))
 _N_SYMMETRIC, _N_BY_SIDE = len(_SYMMETRIC), len(_BY_SIDE)
 
-Places = NDArray[np.int64]
-
 
 @subroutine
 def _missing_ngrams(
     bags: Bags, traits: Traits, text: int, other: int, size: int, room: Hashes
 ) -> float:
     """Return the share of a text's runs of `size` lemmas that the other text lacks."""
-    table = cleared_table(room, bags.sequence_offsets[other + 1] - bags.sequence_offsets[other])
+    seen = cleared_map(room, bags.sequence_offsets[other + 1] - bags.sequence_offsets[other])
     n_missing = n_runs = 0
     for source in (other, text):
         older = previous = np.uint64(0)
@@ -41,9 +40,9 @@ def _missing_ngrams(
             run = combine(combine(older, previous) if size == 3 else previous, traits.lemma[word])
             older, previous = previous, traits.lemma[word]
             if source == other:
-                find_or_add(table, run, 0)
+                find_or_add(seen, run, 0)
             else:
-                n_missing += find(table, run) < 0
+                n_missing += find(seen, run) < 0
                 n_runs += 1
     return n_missing / max(n_runs, 1)
 
@@ -55,11 +54,8 @@ def _count_numbers(bags: Bags, traits: Traits, text: int, other: int) -> tuple[i
     for place in range(bags.offsets[text], bags.offsets[text + 1]):
         number = traits.number[bags.words[place]]
         if number != 0:
-            is_shared = False
-            for rival in range(bags.offsets[other], bags.offsets[other + 1]):
-                is_shared |= traits.number[bags.words[rival]] == number
             n_numbers += 1
-            n_missing += not is_shared
+            n_missing += place_in_text(bags, other, traits.number, number) < 0
     return n_numbers, n_missing
 
 
@@ -70,16 +66,6 @@ def _count_negations(bags: Bags, traits: Traits, text: int) -> int:
         if traits.role[bags.words[place]] == NEGATION:
             n_negations += bags.counts[place]
     return n_negations
-
-
-@subroutine
-def _find_partners(bags: Bags, traits: Traits, text: int, other: int, partners: Places) -> None:
-    """Note, for each of a text's words, the first place of its lemma in the other text."""
-    for place in range(bags.offsets[text], bags.offsets[text + 1]):
-        lemma = traits.lemma[bags.words[place]]
-        for rival in range(bags.offsets[other + 1] - 1, bags.offsets[other] - 1, -1):
-            if traits.lemma[bags.words[rival]] == lemma:
-                partners[place] = rival
 
 
 @subroutine
@@ -115,14 +101,17 @@ def _has_antonyms(bags: Bags, traits: Traits, antonyms: Lists, pair: int, partne
 def _mismatches(bags: Bags, traits: Traits, antonyms: Lists, directional: bool) -> Columns:
     n_pairs = (len(bags.offsets) - 1) // 2
     out = np.zeros((n_pairs, _N_SYMMETRIC + 2 * _N_BY_SIDE))
-    partners = np.full(len(bags.words), -1)
+    partners = np.empty(len(bags.words), np.int64)  # Where each lemma is in the other text.
     sides = np.zeros((2, _N_BY_SIDE))
-    room = room_for_tables(len(bags.sequence))
+    room = room_for_maps(len(bags.sequence))
     for pair in range(n_pairs):
         n_numbers = n_words = n_steps = n_steps_back = 0
         for side in range(2):
             text, other = 2 * pair + side, 2 * pair + 1 - side
-            _find_partners(bags, traits, text, other, partners)
+            for place in range(bags.offsets[text], bags.offsets[text + 1]):
+                word = bags.words[place]
+                partners[place] = place_in_text(bags, other, traits.lemma, traits.lemma[word])
+                n_words += traits.role[word] != PUNCTUATION_MARK
             steps, steps_back = _count_steps(bags, traits, text, partners)
             n_steps += steps
             n_steps_back += steps_back
@@ -131,8 +120,6 @@ def _mismatches(bags: Bags, traits: Traits, antonyms: Lists, directional: bool) 
             sides[side, _MISSING_NUMBERS] = missing_numbers / max(numbers, 1)
             for column, size in ((_MISSING_BIGRAMS, 2), (_MISSING_TRIGRAMS, 3)):
                 sides[side, column] = _missing_ngrams(bags, traits, text, other, size, room)
-        for place in range(bags.offsets[2 * pair], bags.offsets[2 * pair + 2]):
-            n_words += traits.role[bags.words[place]] != PUNCTUATION_MARK
         first_negations = _count_negations(bags, traits, 2 * pair)
         second_negations = _count_negations(bags, traits, 2 * pair + 1)
         out[pair, _NUMBER_CONFLICT] = sides[0, _MISSING_NUMBERS] * sides[1, _MISSING_NUMBERS] > 0
@@ -144,6 +131,7 @@ def _mismatches(bags: Bags, traits: Traits, antonyms: Lists, directional: bool) 
     return out
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class LexicalMismatch(WordFeature):
     """Differences in numbers, negation, antonyms and word order, each from 0 to 1.
 
@@ -188,11 +176,7 @@ class LexicalMismatch(WordFeature):
     [1.0, 1.0, 0.0]
     """
 
-    def __init__(
-        self, *, directional: bool = False, tagger: str = LEXICON, wordnet: StrPath = "builtin"
-    ) -> None:
-        super().__init__(directional=directional, tagger=tagger)
-        self.wordnet = wordnet
+    wordnet: StrPath = "builtin"
 
     def column_names(self) -> list[str]:
         """Return the name of each output column."""

@@ -1,10 +1,12 @@
 """Shared words and synonyms."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._analysis.analyzer import LEXICON, Analysis
-from sklearn_sts._analysis.bags import Bags
+from sklearn_sts._analysis.analyzer import Analysis
+from sklearn_sts._analysis.bags import Bags, place_in_text
 from sklearn_sts._analysis.traits import CONTENT, PUNCTUATION_MARK, Traits
 from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._core.paths import StrPath
@@ -12,50 +14,27 @@ from sklearn_sts._features.base import Columns
 from sklearn_sts._features.word_feature import WordFeature
 from sklearn_sts._wordnet.database import Lists
 
-# Many times the synsets of a sentence, so that few share a stamp, yet small enough to stay cached.
-_N_STAMPS = 1024
-
-
-@subroutine
-def _has_lemma(bags: Bags, traits: Traits, text: int, word: int) -> bool:
-    found = False
-    for place in range(bags.offsets[text], bags.offsets[text + 1]):
-        found |= traits.lemma[bags.words[place]] == traits.lemma[word]
-    return found
-
-
-@subroutine
-def _has_synset(bags: Bags, traits: Traits, senses: Lists, text: int, synset: int) -> bool:
-    found = False
-    for place in range(bags.offsets[text], bags.offsets[text + 1]):
-        word = bags.words[place]
-        entry = traits.entry[word]
-        if entry >= 0 and traits.role[word] == CONTENT:
-            for sense in range(senses.offsets[entry], senses.offsets[entry + 1]):
-                found |= senses.items[sense] == synset
-    return found
-
 
 @subroutine
 def _stamp_synsets(
-    bags: Bags, traits: Traits, senses: Lists, text: int, stamps: NDArray[np.int64]
+    bags: Bags, traits: Traits, senses: Lists, text: int, stamps: NDArray[np.int32]
 ) -> None:
+    """Stamp the synsets of a text's content words with its number, counted from 1."""
     for place in range(bags.offsets[text], bags.offsets[text + 1]):
         entry = traits.entry[bags.words[place]]
-        if entry >= 0:
+        if entry >= 0 and traits.role[bags.words[place]] == CONTENT:
             for sense in range(senses.offsets[entry], senses.offsets[entry + 1]):
-                stamps[senses.items[sense] % _N_STAMPS] = text
+                stamps[senses.items[sense]] = text + 1
 
 
 @kernel
 def _overlaps(
-    bags: Bags, traits: Traits, senses: Lists, synonyms: bool, directional: bool
+    bags: Bags, traits: Traits, senses: Lists, n_synsets: int, synonyms: bool, directional: bool
 ) -> Columns:
     """Return the share of each text's words, or each pair's, that the other text has."""
     n_pairs = (len(bags.offsets) - 1) // 2
     shares = np.zeros((n_pairs, 2 if directional else 1))
-    # Stamping the other text's synsets rules out most words without a search.
-    stamps = np.full(_N_STAMPS, -1)
+    stamps = np.zeros(n_synsets, np.int32)
     for pair in range(n_pairs):
         found_in_pair = words_in_pair = 0
         for side in range(2):
@@ -67,13 +46,11 @@ def _overlaps(
                 word = bags.words[place]
                 if traits.role[word] == PUNCTUATION_MARK:
                     continue
-                found = _has_lemma(bags, traits, other, word)
+                found = place_in_text(bags, other, traits.lemma, traits.lemma[word]) >= 0
                 entry = traits.entry[word]
                 if not found and entry >= 0 and traits.role[word] == CONTENT:
                     for sense in range(senses.offsets[entry], senses.offsets[entry + 1]):
-                        synset = senses.items[sense]
-                        if not found and stamps[synset % _N_STAMPS] == other:
-                            found = _has_synset(bags, traits, senses, other, synset)
+                        found |= stamps[senses.items[sense]] == other + 1
                 n_found += found * bags.counts[place]
                 n_words += bags.counts[place]
             if directional:
@@ -85,6 +62,7 @@ def _overlaps(
     return shares
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class UnigramOverlap(WordFeature):
     """The share of a pair's words that the other text has too, from 0 to 1.
 
@@ -122,24 +100,14 @@ class UnigramOverlap(WordFeature):
     array([[0.67]])
     """
 
-    def __init__(
-        self,
-        *,
-        synonyms: bool = True,
-        directional: bool = False,
-        tagger: str = LEXICON,
-        wordnet: StrPath = "builtin",
-    ) -> None:
-        super().__init__(directional=directional, tagger=tagger)
-        self.wordnet = wordnet
-        self.synonyms = synonyms
+    synonyms: bool = True
+    wordnet: StrPath = "builtin"
 
     def column_names(self) -> list[str]:
         """Return the name of each output column."""
         return ["overlap_first", "overlap_second"] if self.directional else ["overlap"]
 
     def _measure(self, analysis: Analysis) -> Columns:
-        senses = analysis.wordnet.dictionary.senses
-        return _overlaps(
-            analysis.bags, analysis.traits, senses, bool(self.synonyms), bool(self.directional)
-        )
+        wordnet, options = analysis.wordnet, (bool(self.synonyms), bool(self.directional))
+        senses, n_synsets = wordnet.dictionary.senses, len(wordnet.arrays["synset_pos"])
+        return _overlaps(analysis.bags, analysis.traits, senses, n_synsets, *options)

@@ -1,12 +1,13 @@
 """Aligning words through their first WordNet senses."""
 
 from abc import abstractmethod
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._analysis.analyzer import LEXICON, Analysis
+from sklearn_sts._analysis.analyzer import Analysis
 from sklearn_sts._analysis.bags import Bags
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.paths import StrPath
@@ -40,14 +41,11 @@ def mean_best_similarity(
     return means
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class _SenseAlignment(WordFeature):
-    _name: str
+    _name: ClassVar[str]
 
-    def __init__(
-        self, *, directional: bool = False, tagger: str = LEXICON, wordnet: StrPath = "builtin"
-    ) -> None:
-        super().__init__(directional=directional, tagger=tagger)
-        self.wordnet = wordnet
+    wordnet: StrPath = "builtin"
 
     @abstractmethod
     def _content(self, wordnet: WordNet) -> NDArray[np.float32]:
@@ -110,6 +108,7 @@ class WordAlignment(_SenseAlignment):
         return np.empty(0, dtype=np.float32)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ResnikSimilarity(_SenseAlignment):
     """How well each word's best match scores by Resnik similarity, in nats.
 
@@ -153,16 +152,7 @@ class ResnikSimilarity(_SenseAlignment):
 
     _name = "resnik"
 
-    def __init__(
-        self,
-        *,
-        ic: Any = "brown",
-        directional: bool = False,
-        tagger: str = LEXICON,
-        wordnet: StrPath = "builtin",
-    ) -> None:
-        super().__init__(directional=directional, tagger=tagger, wordnet=wordnet)
-        self.ic = ic
+    ic: Any = "brown"
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Load the information content. Nothing is learned from the pairs `X` or from `y`."""

@@ -11,10 +11,17 @@ from sklearn_sts._features.base import Columns, FeatureWithWeights
 from sklearn_sts._features.number_forms import respell_numbers
 from sklearn_sts._features.word_feature import side_names, store_sides
 from sklearn_sts._text.folding import POINT_MASK, SYMBOL, Codes, fold, is_digit
-from sklearn_sts._text.hashing import SEED, Hashes, extend, extend_over, scramble
+from sklearn_sts._text.hashing import (
+    SEED,
+    Hashes,
+    cleared_map,
+    extend,
+    extend_over,
+    room_for_maps,
+    scramble,
+)
 from sklearn_sts._text.ngrams import GAP, Ngrams, hash_ngrams, ngrams_of
 from sklearn_sts._text.slips import MAX_LETTERS
-from sklearn_sts._text.small_tables import cleared_table, room_for_tables
 from sklearn_sts._text.words import split
 
 _SYMMETRIC = ["ngram_cosine", "plain_ngram_cosine", "shared_code", "code_conflict"]
@@ -36,7 +43,7 @@ _END_OF_CODE_LETTERS = 0x530
 # A shared code as long as a year is half-way evidence; a part number is more.
 _TYPICAL_CODE_LENGTH = 4
 
-# The two low bits of a table's entry tell which of the pair's texts have the key.
+# The two low bits of a hash map's cell tell which of the pair's texts have the key.
 _SIDE_BITS = np.uint64(2)
 _SIDE_MASK = np.uint64(3)
 
@@ -44,26 +51,26 @@ Weights = NDArray[np.uint8]
 
 
 @subroutine
-def _mark(table: Hashes, key: np.uint64, side: int) -> tuple[bool, bool]:
+def _mark(marks: Hashes, key: np.uint64, side: int) -> tuple[bool, bool]:
     """Note that a text has a well-mixed key; tell if it had it before, and if the other has."""
-    key, mask = key >> _SIDE_BITS, np.uint64(len(table) - 1)
+    key, mask = key >> _SIDE_BITS, np.uint64(len(marks) - 1)
     slot = key & mask
-    while table[slot] and table[slot] >> _SIDE_BITS != key:
+    while marks[slot] and marks[slot] >> _SIDE_BITS != key:
         slot = (slot + np.uint64(1)) & mask
-    sides, own = table[slot] & _SIDE_MASK, np.uint64(1 << side)
-    table[slot] |= key << _SIDE_BITS | own
+    sides, own = marks[slot] & _SIDE_MASK, np.uint64(1 << side)
+    marks[slot] |= key << _SIDE_BITS | own
     return sides & own != 0, sides & ~own != 0
 
 
 @subroutine
 def _mark_ngrams(
-    ngrams: Ngrams, weights: Weights, text: int, table: Hashes
+    ngrams: Ngrams, weights: Weights, text: int, marks: Hashes
 ) -> tuple[int, float, int, float]:
     """Mark a text's distinct n-grams; count and weigh them all, then those that the other has."""
     count = squares = n_shared = shared_squares = 0
     for place in range(ngrams.offsets[text], ngrams.offsets[text + 1]):
         key = ngrams.hashes[place]
-        is_repeat, is_shared = _mark(table, key, text % 2)
+        is_repeat, is_shared = _mark(marks, key, text % 2)
         if not is_repeat:
             square = int(weights[key >> _SLOT_SHIFT]) ** 2
             count += 1
@@ -77,10 +84,10 @@ def _mark_ngrams(
 def _compare_ngrams(
     ngrams: Ngrams, weights: Weights, pair: int, room: Hashes, out: Columns, sides: Columns
 ) -> None:
-    table = cleared_table(room, ngrams.offsets[2 * pair + 2] - ngrams.offsets[2 * pair])
-    n_first, first_squares, _, _ = _mark_ngrams(ngrams, weights, 2 * pair, table)
+    marks = cleared_map(room, ngrams.offsets[2 * pair + 2] - ngrams.offsets[2 * pair])
+    n_first, first_squares, _, _ = _mark_ngrams(ngrams, weights, 2 * pair, marks)
     n_second, second_squares, n_shared, shared_squares = _mark_ngrams(
-        ngrams, weights, 2 * pair + 1, table
+        ngrams, weights, 2 * pair + 1, marks
     )
     out[pair, _NGRAM_COSINE] = min(
         shared_squares / np.sqrt(max(first_squares * second_squares, 1)), 1
@@ -92,20 +99,20 @@ def _compare_ngrams(
 
 @subroutine
 def _mark_word(
-    codes: Codes, start: int, end: int, is_fuzzy: bool, side: int, table: Hashes
+    codes: Codes, start: int, end: int, is_fuzzy: bool, side: int, marks: Hashes
 ) -> bool:
     """Mark a word and, if fuzzy, its forms with one letter less; tell if the other text has any."""
     is_found, state = False, SEED
     for position in range(start, end):
         if is_fuzzy:
             shortened = extend_over(state, codes, position + 1, end)
-            is_found |= _mark(table, scramble(shortened), side)[1]
+            is_found |= _mark(marks, scramble(shortened), side)[1]
         state = extend(state, codes[np.uint64(position)])
-    return _mark(table, scramble(state), side)[1] or is_found
+    return _mark(marks, scramble(state), side)[1] or is_found
 
 
 @subroutine
-def _mark_words(ngrams: Ngrams, text: int, table: Hashes) -> float:
+def _mark_words(ngrams: Ngrams, text: int, marks: Hashes) -> float:
     """Mark a text's words; return the share, by length, that match the other text's marks."""
     codes, start = ngrams.codes, ngrams.code_offsets[text]
     n_found = n_letters = 0
@@ -117,7 +124,7 @@ def _mark_words(ngrams: Ngrams, text: int, table: Hashes) -> float:
         end = max(end, start + 1)  # An ideograph or an emoji is a word by itself.
         if codes[start] != GAP:
             is_fuzzy = _MIN_FUZZY_LENGTH <= end - start <= MAX_LETTERS and not has_digit
-            n_found += (end - start) * _mark_word(codes, start, end, is_fuzzy, text % 2, table)
+            n_found += (end - start) * _mark_word(codes, start, end, is_fuzzy, text % 2, marks)
             n_letters += end - start
         start = end
     return n_found / max(n_letters, 1)
@@ -137,7 +144,7 @@ def _can_be_in_code(code: int) -> bool:
 
 
 @subroutine
-def _mark_codes(ngrams: Ngrams, text: int, table: Hashes) -> tuple[float, int]:
+def _mark_codes(ngrams: Ngrams, text: int, marks: Hashes) -> tuple[float, int]:
     """Mark a text's codes; return the share that the other lacks, and the longest that it has."""
     codes, start = ngrams.codes, ngrams.code_offsets[text]
     n_codes = n_missing = longest = 0
@@ -148,7 +155,7 @@ def _mark_codes(ngrams: Ngrams, text: int, table: Hashes) -> tuple[float, int]:
             end += 1
         if has_digit:
             n_codes += 1
-            if _mark(table, scramble(extend_over(SEED, codes, start, end)), text % 2)[1]:
+            if _mark(marks, scramble(extend_over(SEED, codes, start, end)), text % 2)[1]:
                 longest = max(longest, end - start)
             else:
                 n_missing += 1
@@ -161,20 +168,20 @@ def _compare(ngrams: Ngrams, weights: Weights, directional: bool) -> Columns:
     n_pairs = (len(ngrams.code_offsets) - 1) // 2
     out = np.zeros((n_pairs, _N_SYMMETRIC + 2 * _N_BY_SIDE))
     sides = np.zeros((2, _N_BY_SIDE))
-    room = room_for_tables(max(len(ngrams.hashes), len(ngrams.codes)))
+    room = room_for_maps(max(len(ngrams.hashes), len(ngrams.codes)))
     for pair in range(n_pairs):
         _compare_ngrams(ngrams, weights, pair, room, out, sides)
         # A word has at most one form for each of its letters, and one for the gap after it.
         n_characters = ngrams.code_offsets[2 * pair + 2] - ngrams.code_offsets[2 * pair]
         # The first text is read again once the second has left its marks.
-        table = cleared_table(room, n_characters)
+        marks = cleared_map(room, n_characters)
         for side in (0, 1, 0):
-            sides[side, _WORDS_FOUND] = _mark_words(ngrams, 2 * pair + side, table)
+            sides[side, _WORDS_FOUND] = _mark_words(ngrams, 2 * pair + side, marks)
         sides[:, _MISSING_CODES] = longest = 0
         if _has_digit(ngrams.codes[ngrams.code_offsets[2 * pair] :][:n_characters]):
-            table = cleared_table(room, n_characters)
+            marks = cleared_map(room, n_characters)
             for side in (0, 1, 0):
-                sides[side, _MISSING_CODES], longest = _mark_codes(ngrams, 2 * pair + side, table)
+                sides[side, _MISSING_CODES], longest = _mark_codes(ngrams, 2 * pair + side, marks)
         out[pair, _SHARED_CODE] = longest / (longest + _TYPICAL_CODE_LENGTH)
         out[pair, _CODE_CONFLICT] = sides[0, _MISSING_CODES] * sides[1, _MISSING_CODES] > 0
         store_sides(sides, directional, out, pair)
@@ -254,20 +261,7 @@ class SpellingOverlap(FeatureWithWeights):
         return _SYMMETRIC + side_names(_BY_SIDE, self.directional)
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn how rare each n-gram is.
-
-        Parameters
-        ----------
-        X : list, array or frame of str, of shape (n, 2)
-            The pairs. Both of their texts count.
-        y : None, default=None
-            Ignored.
-
-        Returns
-        -------
-        self
-            The fitted feature.
-        """
+        """Learn how rare each n-gram is among both texts of the pairs `X`; `y` is ignored."""
         texts = self._pairs_to_fit(X)
         counts = np.zeros(1 << _SLOT_BITS, dtype=np.int64)
         last_seen = np.full(1 << _SLOT_BITS, -1, dtype=np.int64)

@@ -30,15 +30,6 @@ def in_v1_order(parts: Parts) -> Parts:
     return sorted(parts, key=lambda named: not isinstance(named[1], WordFeature))
 
 
-def part_names(parts: Parts) -> list[str]:
-    """Name the columns."""
-    return [
-        f"{name}__{column}" if name else column
-        for name, part in parts
-        for column in part.get_feature_names_out()
-    ]
-
-
 def _call(method: Any, texts: list[str], *arguments: Any) -> Columns:
     with config_context(transform_output="default"):
         columns = method(np.array(texts, dtype=object).reshape(-1, 2), *arguments)

@@ -1,13 +1,13 @@
 """Soft word alignment on word vectors."""
 
 import functools
-import unicodedata
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._analysis.analyzer import LEXICON, Analysis
+from sklearn_sts._analysis.analyzer import Analysis
 from sklearn_sts._analysis.bags import Bags
 from sklearn_sts._analysis.traits import PUNCTUATION_MARK
 from sklearn_sts._core.jit import kernel, subroutine
@@ -15,7 +15,6 @@ from sklearn_sts._core.validation import check_pairs
 from sklearn_sts._features.base import Columns, FeatureWithWeights
 from sklearn_sts._features.chunks import check_word_limit
 from sklearn_sts._features.word_feature import WordFeature, side_names, store_sides
-from sklearn_sts._text.folding import to_string
 from sklearn_sts._vectors.frequencies import default_weights
 from sklearn_sts._vectors.pooling import Floats, Pooler, normalize_rows, row_dot
 from sklearn_sts._vectors.word_vectors import WordVectors
@@ -68,25 +67,15 @@ class Alignment(NamedTuple):
 
     def links(self) -> list[tuple[str | None, str | None, float]]:
         """Pair the related words that are each other's nearest; None stands opposite the rest."""
-        partners = {}
+        links: list[tuple[str | None, str | None, float]] = [(a, None, 0.0) for a in self.first]
+        left_over = dict(enumerate(self.second))
         if self.similarities.size:
             nearest_in_first = self.similarities.argmax(axis=0)
-            partners = {
-                row: column
-                for row, column in enumerate(self.similarities.argmax(axis=1).tolist())
-                if nearest_in_first[column] == row
-                and self.similarities[row, column] > _RELATED_COSINE
-            }
-        links: list[tuple[str | None, str | None, float]] = [
-            (word, self.second[partners[row]], float(self.similarities[row, partners[row]]))
-            if row in partners
-            else (word, None, 0.0)
-            for row, word in enumerate(self.first)
-        ]
-        taken = set(partners.values())
-        return links + [
-            (None, word, 0.0) for column, word in enumerate(self.second) if column not in taken
-        ]
+            for row, column in enumerate(self.similarities.argmax(axis=1).tolist()):
+                cosine = float(self.similarities[row, column])
+                if nearest_in_first[column] == row and cosine > _RELATED_COSINE:
+                    links[row] = self.first[row], left_over.pop(column), cosine
+        return links + [(None, word, 0.0) for word in left_over.values()]
 
 
 @subroutine
@@ -182,6 +171,7 @@ def _align(bags: Bags, units: Floats, weights: Floats, directional: bool) -> Col
     return out
 
 
+@dataclass(eq=False, repr=False)
 class VectorAlignment(WordFeature, FeatureWithWeights):
     """Align each word with its nearest word in the other text, and sum up how well that went.
 
@@ -238,15 +228,7 @@ class VectorAlignment(WordFeature, FeatureWithWeights):
     (1, 32)
     """
 
-    def __init__(
-        self,
-        vectors: Any = "builtin",
-        *,
-        directional: bool = False,
-        tagger: str = LEXICON,
-    ) -> None:
-        super().__init__(directional=directional, tagger=tagger)
-        self.vectors = vectors
+    vectors: Any = "builtin"
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Load the word vectors. Nothing is learned from the pairs `X` or from `y`."""
@@ -265,8 +247,7 @@ class VectorAlignment(WordFeature, FeatureWithWeights):
 
     def _units_and_weights(self, analysis: Analysis) -> tuple[Floats, Floats]:
         self._check_fitted("weights_")
-        n_words = len(analysis.traits.role)
-        pieces = self.vectors_.lookup.tokenize_joined(to_string(analysis.spellings), n_words)
+        pieces = self.vectors_.lookup.tokenize(analysis.strings())
         vectors = self._pool(pieces)
         typical_norm = self.vectors_.typical_value * vectors.shape[1] ** 0.5 or 1.0
         # Each vector is a mean of pieces, and a word weighs as much as their sum.
@@ -300,7 +281,7 @@ class VectorAlignment(WordFeature, FeatureWithWeights):
             words[weights[words] > 0]
             for words in np.split(analysis.bags.words, analysis.bags.offsets[1:2])
         )
-        strings = [unicodedata.normalize("NFC", word) for word in analysis.strings()]
+        strings = analysis.strings()
         return Alignment(
             [strings[word] for word in a],
             [strings[word] for word in b],

@@ -1,6 +1,7 @@
 """What the compiled word-level features share."""
 
 from abc import abstractmethod
+from dataclasses import dataclass
 
 from sklearn_sts._analysis.analyzer import LEXICON, Analysis
 from sklearn_sts._core.jit import subroutine
@@ -25,14 +26,14 @@ def store_sides(sides: Columns, directional: bool, out: Columns, row: int) -> No
         out[row, first_column + 2 * column + 1] = b
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class WordFeature(PairFeature):
     """A pair feature whose kernel reads the arrays of an `Analysis`."""
 
     limits_words = True
 
-    def __init__(self, *, directional: bool = False, tagger: str = LEXICON) -> None:
-        self.directional = directional
-        self.tagger = tagger
+    directional: bool = False
+    tagger: str = LEXICON
 
     @property
     def thread_safe(self) -> bool:

@@ -31,10 +31,6 @@ _MAX_STANDARD_SCORE = 6.0
 _MIN_RANGE, _MIN_EIGENVALUE = 1e-12, 1e-8
 
 
-def _blocks(n_rows: int) -> list[slice]:
-    return spans(0, n_rows, _ROWS_PER_BLOCK)
-
-
 @dataclass(eq=False, repr=False, kw_only=True)
 class NystroemRidge(Estimator):
     """Ridge regression of any number of targets, with the penalty chosen in the same pass."""
@@ -95,7 +91,7 @@ class NystroemRidge(Estimator):
         size = n_kernel_features + X.shape[1]
         gram, mean = np.zeros((size, size)), np.zeros(size)
         moments = np.zeros((size, targets.shape[1]))
-        for rows in _blocks(len(X)):
+        for rows in spans(0, len(X), _ROWS_PER_BLOCK):
             roots = np.sqrt(weights[rows])
             block = expand(rows) * roots[:, None]
             gram += block.T @ block
@@ -112,7 +108,7 @@ class NystroemRidge(Estimator):
         self.intercept_ = target_mean - mean @ coef
 
         if held_out is not None:
-            for rows in _blocks(len(X)):
+            for rows in spans(0, len(X), _ROWS_PER_BLOCK):
                 block = expand(rows) - mean
                 leverage = weights[rows] * ((block @ vectors) ** 2 @ shrinkage + 1 / total)
                 residuals = centred[rows] - block @ coef
@@ -142,7 +138,8 @@ class NystroemRidge(Estimator):
 
     def _ridge(self, X: Matrix) -> Matrix:
         if len(X) > _ROWS_PER_BLOCK:
-            return np.concatenate([self._ridge(X[rows]) for rows in _blocks(len(X))])
+            blocks = spans(0, len(X), _ROWS_PER_BLOCK)
+            return np.concatenate([self._ridge(X[rows]) for rows in blocks])
         standard = self._standardize(X)
         return np.asarray(
             self._kernel(standard) @ self.dual_coef_ + standard @ self.coef_ + self.intercept_

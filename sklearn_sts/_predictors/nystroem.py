@@ -3,19 +3,14 @@
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import softmax
-from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.base import RegressorMixin
 from sklearn.utils.validation import validate_data
 
-from sklearn_sts._core.validation import (
-    check_classes,
-    check_labels,
-    check_numbers,
-    check_sample_weight,
-)
+from sklearn_sts._core.validation import check_numbers, check_sample_weight
 from sklearn_sts._predictors.calibration import calibrate, logits
 from sklearn_sts._predictors.kernel_ridge import Matrix, NystroemRidge
+from sklearn_sts._predictors.labels import LabelsMixin
 
 
 class NystroemRegressor(RegressorMixin, NystroemRidge):
@@ -98,7 +93,7 @@ class NystroemRegressor(RegressorMixin, NystroemRidge):
         return self._ridge(self._checked(X))
 
 
-class NystroemClassifier(ClassifierMixin, NystroemRidge):
+class NystroemClassifier(LabelsMixin, NystroemRidge):
     """Kernel ridge on landmarks for any number of classes, with calibrated probabilities.
 
     Each class gets a ridge score, and leave-one-out predictions calibrate those scores. This is
@@ -158,13 +153,9 @@ class NystroemClassifier(ClassifierMixin, NystroemRidge):
             The fitted model.
         """
         X, y = validate_data(self, X, y, dtype=np.float64)
-        classes, places = check_labels(y, len(X))
-        weights = check_sample_weight(sample_weight, len(X))
+        labels, weights = self._learn_classes(y, sample_weight, len(X))
         used = weights > 0
-        X, labels, weights = X[used], classes[places[used]], weights[used]
-        self.classes_ = np.unique(labels)
-        check_classes(self.classes_)
-
+        X, labels, weights = X[used], labels[used], weights[used]
         is_class = labels[:, None] == self.classes_
         is_binary = len(self.classes_) == 2
         targets = np.where(is_class[:, 1:] if is_binary else is_class, 1.0, -1.0)
@@ -207,19 +198,3 @@ class NystroemClassifier(ClassifierMixin, NystroemRidge):
         """
         scores = self.decision_function(X)
         return np.asarray(softmax(logits(scores.reshape(len(scores), -1)), axis=1))
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Label each row.
-
-        Parameters
-        ----------
-        X : array-like of shape (n, n_features)
-            Numeric features.
-
-        Returns
-        -------
-        ndarray of shape (n,)
-            The most probable of `classes_`.
-        """
-        probabilities = self.predict_proba(X)
-        return np.asarray(self.classes_[probabilities.argmax(axis=1)])

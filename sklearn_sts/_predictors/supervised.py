@@ -5,15 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.base import RegressorMixin
 
-from sklearn_sts._core.validation import (
-    check_classes,
-    check_labels,
-    check_numbers,
-    check_sample_weight,
-)
+from sklearn_sts._core.validation import check_numbers, check_sample_weight
 from sklearn_sts._predictors.explanation import Scorer
+from sklearn_sts._predictors.labels import LabelsMixin
 from sklearn_sts._predictors.nystroem import NystroemClassifier, NystroemRegressor
 from sklearn_sts._predictors.supervised_base import PairPredictor
 
@@ -124,7 +120,7 @@ class SimilarityRegressor(RegressorMixin, PairPredictor):
         return f"Score: {self.predict(pair)[0]:.1f}, from {low:g} to {high:g}", self.predict
 
 
-class ParaphraseClassifier(ClassifierMixin, PairPredictor):
+class ParaphraseClassifier(LabelsMixin, PairPredictor):
     """Learn labels of text pairs, such as "same" and "different", with calibrated probabilities.
 
     There may be any number of classes.
@@ -188,10 +184,7 @@ class ParaphraseClassifier(ClassifierMixin, PairPredictor):
             The fitted model.
         """
         texts = self._pairs_to_fit(X)
-        classes, places = check_labels(y, len(texts) // 2)
-        labels, weights = classes[places], check_sample_weight(sample_weight, len(places))
-        self.classes_ = np.unique(labels[weights > 0])
-        check_classes(self.classes_)
+        labels, weights = self._learn_classes(y, sample_weight, len(texts) // 2)
         final = self._sub_estimator("final_estimator")
         if not hasattr(final, "predict_proba"):
             from sklearn.calibration import CalibratedClassifierCV
@@ -214,22 +207,6 @@ class ParaphraseClassifier(ClassifierMixin, PairPredictor):
             Probabilities, in the order of `classes_`.
         """
         return self._final_output(X, "predict_proba").reshape(-1, len(self.classes_))
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Label each pair.
-
-        Parameters
-        ----------
-        X : list, array or frame of str, of shape (n, 2)
-            The pairs.
-
-        Returns
-        -------
-        ndarray of shape (n,)
-            The most probable of `classes_`.
-        """
-        probabilities = self.predict_proba(X)
-        return np.asarray(self.classes_[probabilities.argmax(axis=1)])
 
     def _explained_output(self, pair: list[tuple[str, str]]) -> tuple[str, Scorer]:
         [probabilities] = self.predict_proba(pair)

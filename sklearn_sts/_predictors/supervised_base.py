@@ -1,6 +1,5 @@
 """What the supervised models share: running their features, and explaining a prediction."""
 
-import functools
 from abc import ABC, abstractmethod
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
@@ -20,14 +19,7 @@ from sklearn_sts._features.cosine import PairCosine
 from sklearn_sts._features.mismatch import LexicalMismatch
 from sklearn_sts._features.overlap import UnigramOverlap
 from sklearn_sts._features.spelling import SpellingOverlap
-from sklearn_sts._features.union import (
-    Parts,
-    fit_parts,
-    in_v1_order,
-    part_names,
-    split_union,
-    transform_parts,
-)
+from sklearn_sts._features.union import Parts, fit_parts, in_v1_order, split_union, transform_parts
 from sklearn_sts._features.vector_alignment import Alignment, VectorAlignment
 from sklearn_sts._predictors.anchors import (
     MIN_ROWS,
@@ -139,17 +131,13 @@ class PairPredictor(PairEstimator, ABC):
 
     def _column_names(self, n_columns: int) -> list[str]:
         try:
-            return part_names(self.features_)
+            return [
+                f"{name}__{column}" if name else column
+                for name, feature in self.features_
+                for column in feature.get_feature_names_out()
+            ]
         except AttributeError:  # A transformer that does not name its columns.
             return [f"x{index}" for index in range(n_columns)]
-
-    @functools.cached_property
-    def _allows_nan(self) -> bool:
-        return _takes_nan(self.final_estimator_)
-
-    def _columns(self, X: Any) -> Columns:
-        self._check_fitted("final_estimator_")
-        return transform_parts(self.features_, self._pairs_to_score(X), allow_nan=self._allows_nan)
 
     def _final_output(self, X: Any, method: str) -> NDArray[Any]:
         """Return what a method of the final estimator makes of the pairs' columns."""
@@ -159,7 +147,7 @@ class PairPredictor(PairEstimator, ABC):
             return np.empty(0)
         if type(final) in _OWN_FINALS:  # Known to be thread-safe.
             return transform_parts(self.features_, texts, finish=getattr(final, method))
-        columns = transform_parts(self.features_, texts, allow_nan=self._allows_nan)
+        columns = transform_parts(self.features_, texts, allow_nan=_takes_nan(final))
         return np.asarray(getattr(final, method)(columns))
 
     def _order_matters(self) -> bool:
@@ -203,7 +191,8 @@ class PairPredictor(PairEstimator, ABC):
               are each other's nearest, with None opposite a word left over.
         """
         pair = [(first, second)]
-        values, [prediction] = self._columns(pair)[0].tolist(), self.predict(pair).tolist()
+        [prediction] = self.predict(pair).tolist()
+        [values] = transform_parts(self.features_, [first, second], allow_nan=True).tolist()
         heading, score = self._explained_output(pair)
         alignment = self.align(first, second)
         return Bunch(

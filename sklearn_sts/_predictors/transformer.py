@@ -6,16 +6,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
-from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.base import RegressorMixin
 
 from sklearn_sts._core.estimator import PairEstimator
-from sklearn_sts._core.validation import (
-    check_classes,
-    check_labels,
-    check_numbers,
-    check_sample_weight,
-)
+from sklearn_sts._core.validation import check_numbers, check_sample_weight
 from sklearn_sts._encoders.fine_tuned_base import FineTunedEstimator
+from sklearn_sts._predictors.labels import LabelsMixin
 from sklearn_sts._predictors.out_of_fold import OutOfFoldMixin
 
 
@@ -171,7 +167,7 @@ class TransformerRegressor(RegressorMixin, _PairTransformer):
         return np.clip(standardized * spread + mean, *self.score_range_)
 
 
-class TransformerClassifier(ClassifierMixin, _PairTransformer):
+class TransformerClassifier(LabelsMixin, _PairTransformer):
     """Learn two or more labels of text pairs by fine-tuning a transformer that reads both texts.
 
     A saved model holds its weights, tokeniser and configuration, and loads offline. As a
@@ -266,14 +262,11 @@ class TransformerClassifier(ClassifierMixin, _PairTransformer):
             The fitted estimator.
         """
         texts = self._pairs_to_fit(X)
-        labels, places = check_labels(y, len(texts) // 2)
-        weights = check_sample_weight(sample_weight, len(places))
-        counted = np.unique(places[weights > 0])
-        classes = labels[counted]
-        check_classes(classes, "TransformerRegressor", strict=True)
-        self.classes_ = classes
-        targets = np.searchsorted(counted, places).astype(np.int64)
-        return self._fit(texts, targets, weights, n_outputs=len(classes))
+        labels, weights = self._learn_classes(
+            y, sample_weight, len(texts) // 2, regressor="TransformerRegressor", strict=True
+        )
+        targets = np.searchsorted(self.classes_, labels).astype(np.int64)
+        return self._fit(texts, targets, weights, n_outputs=len(self.classes_))
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Estimate the probability of each label.
@@ -290,19 +283,3 @@ class TransformerClassifier(ClassifierMixin, _PairTransformer):
         """
         outputs = self._pair_outputs(X)
         return np.asarray(softmax(outputs, axis=1)) if len(outputs) else outputs
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Label text pairs.
-
-        Parameters
-        ----------
-        X : list, array or frame of str, of shape (n, 2)
-            The pairs.
-
-        Returns
-        -------
-        ndarray of shape (n,)
-            The most probable of `classes_`.
-        """
-        places = self._pair_outputs(X).argmax(axis=1)
-        return np.asarray(self.classes_[places])

@@ -1,5 +1,6 @@
 """A collection of texts, encoded once and queried many times."""
 
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -19,6 +20,7 @@ from sklearn_sts._search.ids import as_mask, check_ids
 _SAVED_NAMES = "texts_ ids_ passages_ passage_rows_ vectors_ encoder_ _lexical_weight".split()
 
 
+@dataclass(eq=False, repr=False)
 class SimilarityIndex(Estimator):
     """Encode a corpus once, then search it, change it or find duplicates in it.
 
@@ -83,16 +85,10 @@ class SimilarityIndex(Estimator):
     vectors_ = property(lambda self: self._snapshot.vectors)
     encoder_ = property(lambda self: self._snapshot.encoder)
 
-    def __init__(
-        self,
-        encoder: Any = None,
-        *,
-        lexical_weight: float | str = "auto",
-        verbose: bool = True,
-    ) -> None:
-        self.encoder = encoder
-        self.lexical_weight = lexical_weight
-        self.verbose = verbose
+    encoder: Any = None
+    _: KW_ONLY
+    lexical_weight: float | str = "auto"
+    verbose: bool = True
 
     def _defaults(self) -> dict[str, Any]:
         return {"encoder": default_encoder()}

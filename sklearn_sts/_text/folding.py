@@ -74,7 +74,6 @@ def in_unspaced_script(code: int) -> bool:
 
 
 def is_ideograph(character: str) -> bool:
-    """Tell whether a character is a word by itself, as in Chinese."""
     return _within(character, _IDEOGRAPHS)
 
 
@@ -340,7 +339,6 @@ def to_strings(codes: Codes) -> list[str]:
     return to_string(codes).split("\0")[:-1]
 
 
-def fold_strings(texts: Sequence[str], *, strip_accents: bool = False) -> list[str]:
-    """Fold texts for tokenisers that work on strings: composed, with single spaces."""
-    joined = unicodedata.normalize("NFC", to_string(fold(texts, strip_accents=strip_accents)))
-    return [" ".join(text.split()) for text in joined.split("\0")[:-1]]
+def to_composed_strings(codes: Codes) -> list[str]:
+    """Do the same, with each accent joined to its letter as it is usually typed."""
+    return unicodedata.normalize("NFC", to_string(codes)).split("\0")[:-1]

@@ -21,6 +21,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _ROW_BITS = np.uint64(24)
 MAX_ROWS = (1 << 24) - 2
 _ROW_MASK = np.uint64((1 << 24) - 1)
+_CACHED_CELLS = 2048
 # 128 kB, of which the built-in table sets one bit in fourteen.
 _SIEVE_BITS = 20
 _SIEVE_SHIFT = np.uint64(64 - _SIEVE_BITS)
@@ -78,17 +79,37 @@ def find_or_add(hash_map: Hashes, state: np.uint64, row: int) -> int:
     return np.int64(hash_map[place] & _ROW_MASK) - 1  # type: ignore[return-value]
 
 
-def _empty_map(n_rows: int) -> Hashes:
-    """Allocate a hash map with room for `n_rows`."""
-    if n_rows > MAX_ROWS:
-        raise ValueError(f"At most {MAX_ROWS:,} words can be indexed at once, got {n_rows:,}.")
-    # A power of two, and at most 40% full, so that most searches end at their first cell.
-    return np.zeros(1 << (5 * n_rows // 2).bit_length(), dtype=np.uint64)
+@subroutine
+def _n_cells(n_keys: int) -> int:
+    """Return a power of two that leaves a map half empty, or more while it fits the cache."""
+    n_cells = 2
+    while n_cells <= 2 * n_keys or n_cells <= min(8 * n_keys, _CACHED_CELLS):
+        n_cells *= 2
+    return n_cells
+
+
+@subroutine
+def room_for_maps(n_keys: int) -> Hashes:
+    """Reserve room for one hash map after another, so that a kernel's loop never allocates."""
+    return np.empty(_n_cells(n_keys), dtype=np.uint64)
+
+
+@subroutine
+def cleared_map(room: Hashes, n_keys: int) -> Hashes:
+    """Return an empty hash map for `n_keys`, in place of the last one."""
+    hash_map = room[: _n_cells(n_keys)]
+    for place in range(len(hash_map)):
+        hash_map[place] = 0
+    return hash_map
 
 
 def index_rows(hashes: Hashes, rows: NDArray[np.int64]) -> Hashes:
     """Build a hash map from each hash to the row beside it; the first of equal hashes wins."""
-    hash_map, keys = _empty_map(len(hashes)), scramble(hashes)  # type: ignore[arg-type]
+    if len(rows) > MAX_ROWS:
+        raise ValueError(f"At most {MAX_ROWS:,} words can be indexed at once, got {len(rows):,}.")
+    # A power of two, and at most 40% full, so that most searches end at their first cell.
+    hash_map = np.zeros(1 << (5 * len(rows) // 2).bit_length(), dtype=np.uint64)
+    keys = scramble(hashes)  # type: ignore[arg-type]
     cells = (keys & ~_ROW_MASK) | (rows + 1).astype(np.uint64)
     # All go to their places at once, and each that finds another hash there tries the next.
     cells, places = np.array([cells, keys])[:, ::-1].copy()  # The last to be written stays.

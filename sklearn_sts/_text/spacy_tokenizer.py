@@ -2,11 +2,12 @@
 
 import functools
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from sklearn_sts._core.estimator import Estimator
 from sklearn_sts._core.extras import require
-from sklearn_sts._text.folding import fold_strings
+from sklearn_sts._text.folding import fold, to_composed_strings
 from sklearn_sts._text.lexicon import NEGATIONS
 
 _UNUSED_COMPONENTS = ["parser", "ner", "senter"]
@@ -34,6 +35,7 @@ def check_pipeline_version(name: str, expected: str) -> None:
         )
 
 
+@dataclass(eq=False, repr=False)
 class SpacyTokenizer(Estimator):
     """Tokeniser for `SIFTransformer` that lemmatises and drops stop words.
 
@@ -60,16 +62,10 @@ class SpacyTokenizer(Estimator):
     ['two', 'dogs', 'not', 'barking']
     """
 
-    def __init__(
-        self,
-        model: str = "en_core_web_sm",
-        *,
-        lemmatize: bool = True,
-        remove_stop_words: bool = True,
-    ) -> None:
-        self.model = model
-        self.lemmatize = lemmatize
-        self.remove_stop_words = remove_stop_words
+    model: str = "en_core_web_sm"
+    _: KW_ONLY
+    lemmatize: bool = True
+    remove_stop_words: bool = True
 
     def __call__(self, text: str) -> list[str]:
         """Return the tokens of one text."""
@@ -90,9 +86,10 @@ class SpacyTokenizer(Estimator):
         """
         pipeline = load_pipeline(self.model)
         run = pipeline.pipe if self.lemmatize else pipeline.tokenizer.pipe
+        folded = to_composed_strings(fold(texts, strip_accents=False))
         return [
             [token.lemma_ or token.text for token in document if self._keeps(token)]
-            for document in run(fold_strings(texts))
+            for document in run(" ".join(text.split()) for text in folded)
         ]
 
     def _keeps(self, token: Any) -> bool:

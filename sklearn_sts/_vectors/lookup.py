@@ -3,8 +3,7 @@
 A token that the table lacks gets an id past the last row, made from its spelling.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -34,16 +33,3 @@ class Tokens(NamedTuple):
     def of_texts(self, start: int, stop: int) -> "Tokens":
         cuts = self.offsets[start : stop + 1]
         return Tokens(self.ids[cuts[0] : cuts[-1]], cuts - cuts[0])
-
-
-class Lookup(Protocol):
-    """A table's tokeniser."""
-
-    def tokenize(self, texts: Sequence[str]) -> Tokens:
-        """Split raw texts into the table's tokens."""
-
-    def tokenize_joined(self, joined: str, n_texts: int) -> Tokens:
-        """Do the same for folded texts that are each closed by a NUL character."""
-
-    def resolve(self, texts: Sequence[Sequence[str]]) -> Tokens:
-        """Look up words that another tokeniser has split."""

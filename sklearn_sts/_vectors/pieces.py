@@ -7,16 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_sts._core.jit import kernel, subroutine
-from sklearn_sts._text.folding import POINT_MASK, PUNCTUATION, SYMBOL, Codes, fold, fold_joined
-from sklearn_sts._text.hashing import (
-    SEED,
-    Hashes,
-    extend,
-    extend_over,
-    find,
-    may_hold,
-    scramble,
-)
+from sklearn_sts._text.folding import POINT_MASK, PUNCTUATION, SYMBOL, Codes, fold
+from sklearn_sts._text.hashing import SEED, Hashes, extend, extend_over, find, may_hold, scramble
 from sklearn_sts._text.splitting import JOIN_COMPOUNDS, JOIN_EVERYTHING, JOIN_NOTHING, find_words
 from sklearn_sts._vectors.everyday import respell
 from sklearn_sts._vectors.lookup import (
@@ -168,16 +160,11 @@ class CompiledLookup:
         )
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
-        return self._split(
-            fold(texts, strip_accents=self._strip_accents), len(texts), self._joining
-        )
-
-    def tokenize_joined(self, joined: str, n_texts: int) -> Tokens:
-        return self._split(
-            fold_joined(joined, strip_accents=self._strip_accents), n_texts, self._joining
-        )
+        codes = fold(texts, strip_accents=self._strip_accents)
+        return self._split(codes, len(texts), self._joining)
 
     def resolve(self, texts: Sequence[Sequence[str]]) -> Tokens:
+        """Look up words that another tokeniser has split."""
         if self._joining == JOIN_NOTHING:
             return self.tokenize([" ".join(words) for words in texts])
         words = list(itertools.chain.from_iterable(texts))

@@ -63,9 +63,7 @@ def row_dot(rows: Floats, a: int, b: int) -> np.float32:
 def normalize_rows(out: Floats) -> None:
     """Scale each row to unit length, in place; a row of zeros stays."""
     for row in range(len(out)):
-        squares = np.float32(0)
-        for j in range(out.shape[1]):
-            squares += out[row, j] * out[row, j]
+        squares = row_dot(out, row, row)
         if squares > 0:
             scale = np.float32(1) / np.sqrt(squares)
             for j in range(out.shape[1]):

@@ -2,8 +2,8 @@
 
 import itertools
 import json
-import unicodedata
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,6 @@ from sklearn_sts._vectors.lookup import (
     MAX_WORDPIECE_LENGTH,
     UNKNOWN_BITS,
     WORDPIECE,
-    Lookup,
     Tokens,
     offsets_of,
 )
@@ -26,7 +25,7 @@ from sklearn_sts._vectors.pieces import CompiledLookup
 class HuggingFaceLookup:
     """A `tokenizers` model, on text as it was typed: the model has its own normaliser."""
 
-    def __init__(self, definition: str, joined_words: str, n_rows: int) -> None:
+    def __init__(self, joined_words: str, n_rows: int, definition: str) -> None:
         from tokenizers import Tokenizer
 
         self._tokenizer = Tokenizer.from_str(definition)
@@ -74,11 +73,11 @@ class HuggingFaceLookup:
             self._encode(list(itertools.compress(texts, ~is_ascii))),
         )
 
-    def tokenize_joined(self, joined: str, n_texts: int) -> Tokens:
-        return self.tokenize(unicodedata.normalize("NFC", joined).split("\0")[:n_texts])
-
     def resolve(self, texts: Sequence[Sequence[str]]) -> Tokens:
         return self.tokenize([" ".join(words) for words in texts])
+
+
+Lookup: TypeAlias = CompiledLookup | HuggingFaceLookup
 
 
 def _interleave(is_first: NDArray[np.bool_], first: Tokens, second: Tokens) -> Tokens:
@@ -93,9 +92,8 @@ def _interleave(is_first: NDArray[np.bool_], first: Tokens, second: Tokens) -> T
 
 def make_lookup(joined_words: str, n_rows: int, scheme: str) -> Lookup:
     """Build the tokeniser for a scheme's name or a `tokenizers` definition."""
-    if scheme in COMPILED_SCHEMES:
-        return CompiledLookup(joined_words, n_rows, scheme)
-    return HuggingFaceLookup(scheme, joined_words, n_rows)
+    kind = CompiledLookup if scheme in COMPILED_SCHEMES else HuggingFaceLookup
+    return kind(joined_words, n_rows, scheme)
 
 
 def closest_compiled_scheme(definition: str) -> str | None:

@@ -14,9 +14,9 @@ from sklearn_sts._core.persistence import FORMAT_VERSION, PickledByPublicName, c
 from sklearn_sts._core.validation import check_choice
 from sklearn_sts._vectors import sources
 from sklearn_sts._vectors.arrays import VectorArrays, make_table, quantized
-from sklearn_sts._vectors.lookup import COMPILED_SCHEMES, WORDS, Lookup
+from sklearn_sts._vectors.lookup import COMPILED_SCHEMES, WORDS
 from sklearn_sts._vectors.pooling import UNKNOWN_BUCKETS, Floats, Pooler
-from sklearn_sts._vectors.schemes import make_lookup
+from sklearn_sts._vectors.schemes import Lookup, make_lookup
 
 # Enough for a steady median, and few enough to leave most of a memory map unread.
 _ROWS_TO_SAMPLE = 1000

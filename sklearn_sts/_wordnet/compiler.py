@@ -34,11 +34,6 @@ def _reader(folder: Path, kind: str, *arguments: Any) -> Any:
         return getattr(nltk.corpus.reader, kind)(str(folder), *arguments)
 
 
-def open_wordnet(folder: Path) -> Any:
-    """Return NLTK's reader for a folder of WordNet database files."""
-    return _reader(folder, "WordNetCorpusReader", None)
-
-
 def synset_key(synset: Any) -> tuple[int, int]:
     """Return the part of speech and file offset by which synsets are ordered."""
     return POS_LETTERS.index(synset.pos().replace("s", "a")), synset.offset()
@@ -51,7 +46,7 @@ def _fields(wordnet: Any, name: str) -> list[list[str]]:
 
 def compile_wordnet(folder: Path) -> Arrays:
     """Compile single-word lemmas, their senses and antonyms, and the hypernym graph."""
-    wordnet = open_wordnet(folder)
+    wordnet = _reader(folder, "WordNetCorpusReader", None)
     synsets = sorted(wordnet.all_synsets(), key=synset_key)
     synset_ids = {synset_key(synset): index for index, synset in enumerate(synsets)}
     senses, irregular = {}, {}
