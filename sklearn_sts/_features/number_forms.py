@@ -59,7 +59,8 @@ def respell_numbers(texts: list[str], phrases: Places) -> tuple[list[int], list[
     others, equal words already mean equal values. Return their rows, and their new texts.
     """
     # Only a pair with a phrase in each text is worth reading, and not if all are bare digits.
-    has_both = np.bincount(phrases[:, 0], minlength=len(texts)).reshape(-1, 2).all(axis=1)
+    has_phrase = np.bincount(phrases[:, 0], minlength=len(texts)) > 0
+    has_both = has_phrase[::2] & has_phrase[1::2]
     not_bare = phrases[phrases[:, 3] == 0, 0] // 2
     pairs = sorted(set(not_bare[has_both[not_bare]].tolist()))
     texts = [text for pair in pairs for text in texts[2 * pair : 2 * pair + 2]]

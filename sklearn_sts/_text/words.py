@@ -56,6 +56,10 @@ class Words(NamedTuple):
     kinds: Bytes
     phrases: Places
 
+    def strings(self) -> list[str]:
+        joined = to_string(self.codes)
+        return [joined[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
+
 
 @subroutine
 def _kind(codes: Codes, start: int, end: int, has_digit: bool) -> int:
@@ -135,5 +139,4 @@ def split(codes: Codes, n_texts: int, joining: int = JOIN_CONTRACTIONS) -> Words
 def plain_words(texts: Sequence[str]) -> list[str]:
     """Return all the words, symbols and punctuation marks of some texts, folded and composed."""
     words = split(fold(texts, strip_accents=False), len(texts), JOIN_NOTHING)
-    joined, spans = to_string(words.codes), zip(words.starts, words.ends, strict=True)
-    return [unicodedata.normalize("NFC", joined[start:end]) for start, end in spans]
+    return [unicodedata.normalize("NFC", word) for word in words.strings()]

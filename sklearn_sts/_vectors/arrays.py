@@ -13,7 +13,6 @@ from sklearn_sts._core.validation import check_flat_texts, check_numbers
 from sklearn_sts._vectors.lookup import WORDS
 
 _INT8_MAX = 127
-_NEEDED = ("vocabulary", "rows", "scales")
 
 
 class VectorArrays(NamedTuple):
@@ -34,13 +33,14 @@ class VectorArrays(NamedTuple):
     @classmethod
     def open(cls, path: Path) -> "VectorArrays":
         arrays, metadata = read_tensors(path)
-        if "scheme" not in metadata or not set(_NEEDED) <= arrays.keys():
+        if "scheme" not in metadata or not {"vocabulary", "rows", "scales"} <= arrays.keys():
             raise ValueError(
                 f"{path} was not written by WordVectors.save. For a model2vec model, "
                 "pass its folder."
             )
-        table = cls(*(arrays[name] for name in _NEEDED), arrays.get("counts"), metadata["scheme"])
-        n_words = len(table.vocabulary) - np.count_nonzero(table.vocabulary)
+        vocabulary, rows, scales = arrays["vocabulary"], arrays["rows"], arrays["scales"]
+        table = cls(vocabulary, rows, scales, arrays.get("counts"), metadata["scheme"])
+        n_words = len(vocabulary) - np.count_nonzero(vocabulary)
         sizes = {len(array) for name, array in arrays.items() if name != "vocabulary"}
         if table.rows.ndim != 2 or sizes != {n_words}:
             raise ValueError(f"{path} is damaged: its words and vectors differ in number.")
