@@ -23,6 +23,7 @@ from sklearn_sts import SimilarityIndex, SimilarityRegressor, find_duplicates, s
 from sklearn_sts._core import threads
 from sklearn_sts._index import near_terms, ranking
 from sklearn_sts._index.passages import cut_into_passages
+from sklearn_sts._index.terms import count_terms
 
 
 def numbered(vectors):
@@ -426,3 +427,22 @@ def test_hub_model_by_name_encodes_queries_and_documents_its_own_way(hub, tmp_pa
     assert dict(index.search(texts[0])) == pytest.approx(dict(enumerate(cosines)), abs=1e-4)
     mixed = dict(search(texts[0], texts, encoder=FrozenEstimator(index.encoder_)))
     assert mixed[0] == pytest.approx(0.6 + 0.4 * cosines[0], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("AB-12/c, 3.5", ["ab", "12", "c", "ab12c", "3.5"]),
+        ("twenty-five cafés", ["25", "cafes"]),
+        ("東京のみち", ["東", "東京", "京", "京の", "京のみ", "のみ", "のみち", "みち"]),
+        ("- !", []),
+    ],
+)
+def test_terms_are_words_compounds_and_short_runs(text, expected):
+    counts, vocabulary = count_terms(["a-", text])
+    assert [vocabulary.strings()[term] for term in counts.indices[1:]] == expected
+
+
+def test_leading_terms_count_more_and_asides_half():
+    counts, _ = count_terms(["red (old) van (big", "bus"])
+    assert counts.data == pytest.approx([1.5, 1.25 / 2, 1 + 1 / 6, 1.125 / 2, 1.5])
