@@ -115,7 +115,7 @@ def divide(first, second):
 @pytest.mark.parametrize("n_totals", [2, 100_000])
 def test_plain_python_multiplies_in_64_bits_and_writes_in_place(compiling, dtype, n_totals):
     job, largest, totals = kernel(add_up), np.iinfo(dtype).max, np.zeros(n_totals, np.int64)
-    assert job(np.full(2, largest, dtype), totals=totals) == 2 * largest**2
+    assert job(np.full(2, largest, dtype), totals) == 2 * largest**2
     assert totals[:2].tolist() == [largest**2] * 2
     assert job not in Kernel.in_use
 
