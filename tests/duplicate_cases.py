@@ -109,6 +109,7 @@ Compra una mesa grande | Compra una pesa grande
 Il cane è in casa | Il pane è in casa
 Ik heb een boot | Ik heb een poot
 Es ist schon | Es ist schön
+Die Maße stimmen | Die Masse stimmen
 Это мой дом | Это мой том
 Я хочу это | Я не хочу это
 هذا علم | هذا عالم

@@ -21,7 +21,7 @@ from sklearn_sts._duplicates.spellings import (
     respell,
 )
 from sklearn_sts._text.folding import code_points, plain_character
-from sklearn_sts._text.hashing import Hashes, hash_words, scramble
+from sklearn_sts._text.hashing import Hashes, hash_in_order, hash_words, scramble
 from sklearn_sts._text.reader import read
 from sklearn_sts._text.splitting import CODE, NUMBER, SIGN, WORD
 
@@ -38,7 +38,7 @@ _FIRST_RARE_IDEOGRAPH, _N_RARE_IDEOGRAPHS = 0x20000, 0xA000
 _KNOWN_PER_UNKNOWN = 3
 _FEWEST_WORDS_IN_SENTENCE = 3
 _LONGEST_UNIT, _LONGEST_SYMBOL = 4, 2
-_CHARACTERS_PER_CHUNK = 200_000
+_CHARACTERS_PER_CHUNK = 400_000
 
 
 class Forms(NamedTuple):
@@ -47,12 +47,19 @@ class Forms(NamedTuple):
     as_spelt: Hashes
     respelt: Hashes
     may_respell: Mask
+    has_sharp_s: Mask
+    has_double_s: Mask  # In small letters, and with no "ß".
 
     def settled(self) -> Hashes:
         """Respell a text only if its copies allow that too: "mr grey" goes with "Mr Grey"."""
         stays = self.as_spelt != self.respelt
         stays[stays] = np.isin(self.as_spelt[stays], self.as_spelt[stays & ~self.may_respell])
-        return np.where(stays, self.as_spelt, self.respelt)
+        forms = np.where(stays, self.as_spelt, self.respelt)
+        # "ß" is "SS" in capitals, but "Maße" is not "Masse".
+        is_apart = self.has_sharp_s.copy()
+        if is_apart.any():
+            is_apart[is_apart] = np.isin(forms[is_apart], forms[self.has_double_s])
+        return forms + is_apart
 
 
 def _stand_in(character: str) -> str:
@@ -203,15 +210,6 @@ def _quantity_keys(words: _Words, is_as_written: Mask, in_english: Mask) -> Hash
     return hash_words(tagged, strip_accents=False)
 
 
-def _hash_in_order(keys: Hashes, offsets: NDArray[np.int64]) -> Hashes:
-    """Hash each text's rows of keys as one sequence, less the zeros."""
-    kept = np.flatnonzero(keys)
-    offsets = kept.searchsorted(offsets * keys.shape[1])
-    places = np.arange(len(kept)) - np.repeat(offsets[:-1], np.diff(offsets))
-    mixed = scramble(scramble(keys.take(kept)) + places.astype(np.uint64))  # type: ignore[arg-type]
-    return np.diff(np.append(np.uint64(0), np.cumsum(mixed))[offsets])
-
-
 def _chunk_forms(texts: list[str], is_cell: bool) -> Forms:
     words = _Words(texts)
     in_english, in_sentence = _languages(words)
@@ -237,10 +235,11 @@ def _chunk_forms(texts: list[str], is_cell: bool) -> Forms:
         keys[is_stop, 0] = 1
         keys[:, 0] += extras
         keys[is_idle, 0] = 0
-        return _hash_in_order(keys, words.reading.offsets)
+        return hash_in_order(keys, words.reading.offsets)
 
     may_respell = _may_respell(words, keeps_case, is_stop, in_sentence)
-    return Forms(form(words.distinct), form(words.respelt), may_respell)
+    sharp, double = (np.array([letters in text for text in texts], bool) for letters in ("ß", "ss"))
+    return Forms(form(words.distinct), form(words.respelt), may_respell, sharp, double & ~sharp)
 
 
 def forms_of(texts: list[str], *, are_cells: bool = False) -> Forms:

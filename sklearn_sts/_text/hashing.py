@@ -158,3 +158,12 @@ def hash_whole(codes: Codes, n_texts: int) -> Hashes:
 def hash_words(words: Sequence[str], *, strip_accents: bool) -> Hashes:
     """Hash each string as one word."""
     return hash_whole(fold(words, strip_accents=strip_accents), len(words))
+
+
+def hash_in_order(keys: Hashes, offsets: NDArray[np.int64]) -> Hashes:
+    """Hash each text's rows of keys as one sequence, less the zeros."""
+    kept = np.flatnonzero(keys)
+    offsets = kept.searchsorted(offsets * keys.shape[1])
+    places = np.arange(len(kept)) - np.repeat(offsets[:-1], np.diff(offsets))
+    mixed = scramble(scramble(keys.take(kept)) + places.astype(np.uint64))  # type: ignore[arg-type]
+    return np.diff(np.append(np.uint64(0), np.cumsum(mixed))[offsets])
