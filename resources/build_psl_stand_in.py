@@ -6,7 +6,6 @@ synonyms, and the words that take each other's place in paraphrases. The table d
 examples/reproduce_sif.py reads it from the downloads folder.
 """
 
-import argparse
 import difflib
 import itertools
 from collections.abc import Iterator
@@ -18,7 +17,8 @@ from nltk.corpus import wordnet
 from spacy.lang.en.stop_words import STOP_WORDS
 
 from examples.common import PSL_STAND_IN, development_sets, print_header, print_row, words_of
-from resources.evaluation_sets import overlapping
+from resources.evaluation_sets import ScoredTexts
+from resources.training_set import build_parser
 from resources.training_text import read_records
 from sklearn_sts import PairCosine, SIFTransformer, WordVectors, datasets
 
@@ -40,10 +40,12 @@ def synonyms() -> Iterator[tuple[str, str]]:
             yield from itertools.combinations(words, 2)
 
 
-def substitutions(folder: Path) -> Iterator[tuple[str, str]]:
+def substitutions(folder: Path, case_folder: Path) -> Iterator[tuple[str, str]]:
     """Yield each word that stands alone where a paraphrase has one other word."""
-    pairs = [pair for name in PARAPHRASES for pair in read_records(folder, f"paraphrases/{name}")]
-    scored = overlapping([text for pair in pairs for text in pair if " " in text], [])
+    paths = [folder / "paraphrases" / f"{name}.tsv.gz" for name in PARAPHRASES]
+    pairs = [pair for path in paths for pair in read_records(path)]
+    sentences = [text for pair in pairs for text in pair if " " in text]
+    scored = ScoredTexts.read(case_folder).overlapping(sentences)
     for pair in pairs:
         if scored.isdisjoint(pair):
             first, second = map(words_of, pair)
@@ -99,14 +101,15 @@ def print_development_scores(tables: dict[str, WordVectors]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("training", type=Path, help="the folder of training text")
+    parser = build_parser(__doc__)
     parser.add_argument(
         "--glove", default="en_core_web_lg", help="glove.840B.300d.txt, or a spaCy pipeline"
     )
     arguments = parser.parse_args()
     glove = WordVectors.load(arguments.glove)
-    stand_in = tuned(glove, sorted({*synonyms(), *substitutions(arguments.training)}))
+    stand_in = tuned(
+        glove, sorted({*synonyms(), *substitutions(arguments.folder, arguments.cases)})
+    )
     PSL_STAND_IN.parent.mkdir(parents=True, exist_ok=True)
     stand_in.save(PSL_STAND_IN)
     print_development_scores({"GloVe": glove, "PSL stand-in": stand_in})

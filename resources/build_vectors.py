@@ -1,4 +1,4 @@
-"""Build the built-in vectors: ``python -m resources.build_vectors TRAINING_FOLDER``.
+"""Build the built-in vectors: ``python -m resources.build_vectors TRAINING CASES``.
 
 docs/model-card.md lists what it needs. It prints results on the development pairs only.
 """
@@ -7,32 +7,41 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from examples.common import development_sets, print_header, print_row
-from resources.teachers import joined_teachers
-from resources.training_set import TrainingSet, training_set_from_arguments
+from resources.context_lessons import taught_texts
+from resources.teachers import ALL_MINILM, PARAPHRASE_MINILM, revisions_of, teacher_vectors
+from resources.training_set import TrainingSet, build_parser, read_training_set
+from resources.training_text import sample, with_words
 from resources.vocabulary import vocabulary
 from sklearn_sts import PairCosine, SIFTransformer, WordVectors, distill_vectors, metrics
+from sklearn_sts._core.tensor_files import read_tensors, write_tensors
 from sklearn_sts._text.lexicon import CALENDAR_WORDS, NEGATIONS
 from sklearn_sts._vectors.frequencies import default_weights
 from sklearn_sts._vectors.sources import BUILTIN
 
-# Each teacher's share of the cosine.
-TEACHERS = {"paraphrase-MiniLM-L6-v2": 0.5, "all-MiniLM-L6-v2": 0.5}
+# They have equal shares of the cosine.
+TEACHERS = [{PARAPHRASE_MINILM: 1.0}, {ALL_MINILM: 1.0}]
+N_TEXTS = 430_000
 N_CORPUS_WORDS = 3000
 TOKENIZATION = "everyday-wordpiece"
 # Lengths of the added directions; a typical word's weighted vector is about 1.2 long.
 NUMBER_LENGTH, WORD_LENGTH = 1.2, 0.8
 
 
-def distill(training: TrainingSet, shares: dict[str, float]) -> WordVectors:
+def distill(training: TrainingSet) -> WordVectors:
     readings = vocabulary(training.misspellings)
+
+    def teach(texts: list[str]) -> np.ndarray:
+        as_read = [readings.get(text, text) for text in texts]
+        return np.hstack([teacher_vectors(each, as_read) for each in TEACHERS], dtype=np.float32)
+
     return distill_vectors(
-        lambda texts: joined_teachers(shares, [readings.get(text, text) for text in texts]),
-        training.texts,
+        teach,
+        sample(with_words(taught_texts(training), 1, 30), N_TEXTS),
         words=list(readings),
         tokenization=TOKENIZATION,
         triplets=training.triplets(),
         max_new_words=N_CORPUS_WORDS,
-        max_texts=len(training.texts),
+        max_texts=N_TEXTS,
     )
 
 
@@ -54,11 +63,13 @@ def sharpen(table: WordVectors) -> WordVectors:
 
 
 def main() -> None:
-    training, development = training_set_from_arguments(__doc__), development_sets()
-    print(f"{len(training.texts):,} texts and {len(training.triplets()):,} triplets")
-    distilled = distill(training, TEACHERS)
+    arguments, development = build_parser(__doc__).parse_args(), development_sets()
+    training = read_training_set(arguments.folder, arguments.cases)
+    distilled = distill(training)
     shipped = sharpen(distilled).quantize()
     shipped.save(BUILTIN)
+    arrays, metadata = read_tensors(BUILTIN)
+    write_tensors(arrays, BUILTIN, **metadata, **training.record(revisions_of(*TEACHERS)))
     print_header("Vectors", *development)
     for name, vectors in {"As shipped": shipped, "Not sharpened": distilled}.items():
         model = PairCosine(SIFTransformer(vectors))

@@ -4,54 +4,59 @@ import functools
 
 import numpy as np
 import torch
-from joblib import dump, load
 from sklearn.preprocessing import normalize
 from torch.ao.quantization import per_channel_dynamic_qconfig, quantize_dynamic
 from transformers import AutoModel, AutoTokenizer
 
-from examples.common import CACHE
+from resources.cache import stored_by_row
 from sklearn_sts._core.batching import equal_length_batches
 from sklearn_sts._core.threads import map_chunks
 
-TOKENS_PER_BATCH = 400
+ALL_MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+PARAPHRASE_MINILM = "sentence-transformers/paraphrase-MiniLM-L6-v2"
+REVISIONS = {
+    ALL_MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    PARAPHRASE_MINILM: "c9a2bfebc254878aee8c3aca9e6844d5bbb102d1",
+}
+TOKENS_PER_BATCH, MAX_TOKENS = 600, 128
+
+# Each model's share of the weights. Models of one base can be averaged, and then cost one pass.
+Teacher = dict[str, float]
 
 
-def _mean_pooled(name: str, texts: list[str]) -> np.ndarray:
-    # 8-bit weights nearly halve the time, and their noise averages out over the corpus.
+def revisions_of(*teachers: Teacher) -> dict[str, str]:
+    return {name: REVISIONS[name] for teacher in teachers for name in teacher}
+
+
+@functools.lru_cache(maxsize=1)
+def _load(*shares: tuple[str, float]) -> tuple[AutoTokenizer, torch.nn.Module]:
     torch.set_num_threads(1)
-    model = AutoModel.from_pretrained(name).eval()
-    model = quantize_dynamic(model, {torch.nn.Linear: per_channel_dynamic_qconfig})
-    ids = AutoTokenizer.from_pretrained(name)(texts, truncation=True, max_length=128)["input_ids"]
+    models = [AutoModel.from_pretrained(name, revision=REVISIONS[name]) for name, _ in shares]
+    for parameters in zip(*(model.parameters() for model in models), strict=True):
+        parameters[0].data = sum(
+            share * each.data for (_, share), each in zip(shares, parameters, strict=True)
+        )
+    name = shares[0][0]
+    tokenizer = AutoTokenizer.from_pretrained(name, revision=REVISIONS[name])
+    # 8-bit weights nearly halve the time, and their noise averages out.
+    return tokenizer, quantize_dynamic(models[0], {torch.nn.Linear: per_channel_dynamic_qconfig})
+
+
+def _mean_pooled(teacher: Teacher, texts: list[str]) -> np.ndarray:
+    tokenizer, model = _load(*teacher.items())
+    ids = tokenizer(texts, truncation=True, max_length=MAX_TOKENS)["input_ids"]
     vectors = np.empty((len(texts), model.config.hidden_size), dtype=np.float16)
 
     def encode(batch: np.ndarray) -> None:
         with torch.inference_mode():
             states = model(torch.tensor([ids[row] for row in batch])).last_hidden_state
-        vectors[batch] = states.mean(dim=1).numpy()
+        vectors[batch] = normalize(states.mean(dim=1).numpy())
 
     map_chunks(encode, equal_length_batches([len(row) for row in ids], TOKENS_PER_BATCH))
     return vectors
 
 
-@functools.cache
-def _stored(model: str) -> dict[str, np.ndarray]:
-    (CACHE / model).mkdir(parents=True, exist_ok=True)
-    parts = map(load, sorted((CACHE / model).glob("*.joblib")))
-    return {text: vector for part in parts for text, vector in zip(*part, strict=True)}
-
-
-def teacher_vectors(model: str, texts: list[str]) -> np.ndarray:
-    """Return one row per text from a mean-pooling sentence-transformers model."""
-    known = _stored(model)
-    if missing := [text for text in dict.fromkeys(texts) if text not in known]:
-        vectors = _mean_pooled(f"sentence-transformers/{model}", missing)
-        dump((missing, vectors), CACHE / model / f"{len(known):08}.joblib")
-        known.update(zip(missing, vectors, strict=True))
-    return np.array([known[text] for text in texts], dtype=np.float32)
-
-
-def joined_teachers(shares: dict[str, float], texts: list[str]) -> np.ndarray:
-    """Lay several teachers' vectors side by side, each with its share of the cosine."""
-    return np.hstack(
-        [normalize(teacher_vectors(name, texts)) * share**0.5 for name, share in shares.items()]
-    )
+def teacher_vectors(teacher: Teacher, texts: list[str]) -> np.ndarray:
+    """Return a unit vector of float16 for each text."""
+    model = [teacher, revisions_of(teacher), MAX_TOKENS]
+    return stored_by_row("vectors", model, texts, functools.partial(_mean_pooled, teacher))

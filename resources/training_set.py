@@ -2,28 +2,40 @@
 
 import argparse
 import collections
+import json
 from pathlib import Path
 from typing import NamedTuple
 
-from joblib import Memory
-
-from examples.common import CACHE
+from resources import evaluation_sets
+from resources.cache import digest, stored
 from resources.corpus import read_corpus
-from resources.evaluation_sets import overlapping
-from resources.training_text import read_records, sample_texts, sentences_of
+from resources.training_text import read_records, sentences_of, with_words
 from sklearn_sts import datasets
 
-ENTAILMENT = ["counterfactual-snli", "multinli", "new-protocols"]
-PARAPHRASES = ["disfluent-questions", "rewritten-questions", "tatoeba", "wikisplit"]
-QUESTIONS = ["medquad", "natural-questions", "squad"]
+FOLDERS = ["texts", "passages", "paraphrases", "entailment"]
+REWORDINGS = Path(__file__).parent / "rewordings"
+# One line of those files in this many is kept out of every model, to choose by.
+HELD_OUT_EVERY = 12
+
+
+class Rewording(NamedTuple):
+    same: tuple[str, ...]  # Four ways to say one thing.
+    near_misses: tuple[str, ...]  # For each of the first two, nearly its words in another meaning.
 
 
 class TrainingSet(NamedTuple):
-    texts: list[str]  # For the teachers to encode.
+    texts: dict[str, list[str]]  # By source, as are the next two.
+    passages: dict[str, list[tuple[str, str]]]  # A title or question, perhaps blank; its passage.
+    paraphrases: dict[str, list[tuple[str, str]]]
     judged: list[tuple[str, str, str]]  # Premise, hypothesis and label.
-    paraphrases: dict[str, list[tuple[str, str]]]  # By source.
-    answers: dict[str, list[tuple[str, str]]]  # A question and its answer, by source.
+    rewordings: list[Rewording]
     misspellings: dict[str, str]  # The right spelling of each wrong one.
+    hashes: dict[str, str]  # Of everything that was read.
+
+    def sentences(self, source: str) -> list[str]:
+        """Return the sentences of a source's passages, but for very short and very long ones."""
+        found = [text for _, passage in self.passages[source] for text in sentences_of(passage)]
+        return with_words(found, 4, 30)
 
     def triplets(self) -> list[tuple[str, str, str]]:
         """Return each premise that has both an entailed and a contradicting hypothesis."""
@@ -36,55 +48,92 @@ class TrainingSet(NamedTuple):
             if {"entailment", "contradiction"} <= found.keys()
         ]
 
+    def record(self, teachers: dict[str, str], **others: str) -> dict[str, str]:
+        """Return the metadata by which a shipped file says what it was built from."""
+        return {"inputs": json.dumps(self.hashes | others), "teachers": json.dumps(teachers)}
 
-def _first_statements(passage: str) -> str:
-    statements = [sentence for sentence in sentences_of(passage) if not sentence.endswith("?")]
-    return " ".join(statements[:2])
+
+def _read_lines(path: Path) -> list[Rewording]:
+    lines = (line.split("\t") for line in path.read_text(encoding="utf-8").splitlines())
+    return [Rewording(tuple(texts[:4]), tuple(texts[4:])) for texts in lines]
 
 
-@Memory(CACHE, verbose=0).cache
-def read_training_set(folder: Path, case_files: list[Path]) -> TrainingSet:
-    """Read `folder`, SNLI and the corpus, and drop what `overlapping` finds."""
-    texts = sample_texts(folder) + [text for source in read_corpus().values() for text in source]
-    judged = [
-        tuple(row) for name in ENTAILMENT for row in read_records(folder, f"entailment/{name}")
-    ]
-    for split in ("dev", "test"):
-        pairs, labels = datasets.fetch_snli(split, return_X_y=True)
-        judged += [(*pair, str(label)) for pair, label in zip(pairs, labels, strict=True)]
-        texts += pairs.ravel().tolist()
-    paraphrases = {name: read_records(folder, f"paraphrases/{name}") for name in PARAPHRASES}
-    answers = {
-        name: [(question, _first_statements(passage)) for question, passage in records]
-        for name in QUESTIONS
-        for records in [read_records(folder, f"passages/{name}")]
+def read_rewordings() -> list[Rewording]:
+    """Return the model-written lines that every model may learn from."""
+    files = map(_read_lines, sorted(REWORDINGS.glob("*.tsv")))
+    return [line for lines in files for row, line in enumerate(lines) if row % HELD_OUT_EVERY]
+
+
+def unseen_rewordings(case_folder: Path) -> list[Rewording]:
+    """Return further lines, which no encoder learns from, less all that is scored."""
+    lines = _read_lines(REWORDINGS / "unseen" / "everyday.tsv")
+    texts = [text for line in lines for text in line.same + line.near_misses]
+    banned = evaluation_sets.ScoredTexts.read(case_folder).overlapping(texts)
+    return [line for line in lines if banned.isdisjoint(line.same + line.near_misses)]
+
+
+def _snli() -> list[tuple[str, str, str]]:
+    splits = [datasets.fetch_snli(split, return_X_y=True) for split in ("dev", "test")]
+    return [(*pair, str(label)) for split in splits for pair, label in zip(*split, strict=True)]
+
+
+def read_training_set(folder: Path, case_folder: Path) -> TrainingSet:
+    """Read `folder`, SNLI, the corpus and the rewordings, and drop all that is scored."""
+    scored = evaluation_sets.ScoredTexts.read(case_folder)
+    if missing := [kind for kind in FOLDERS if not any((folder / kind).glob("*.gz"))]:
+        raise FileNotFoundError(f"{folder / missing[0]} holds no training text.")
+    files = {
+        f"{kind}/{path.name.split('.')[0]}": path
+        for kind in FOLDERS
+        for path in sorted((folder / kind).glob("*.gz"))
     }
-    groups = [judged, *paraphrases.values(), *answers.values()]
-    paired = [text for rows in groups for row in rows for text in row[:2]]
-    banned = overlapping(list(dict.fromkeys(texts + paired)), case_files) | {""}
+    sources = {name: read_records(path) for name, path in files.items()}
+    sources |= {f"texts/{name}": [(text,) for text in rows] for name, rows in read_corpus().items()}
+    sources["entailment/snli"] = _snli()
+    hashes = {name: digest(files.get(name, rows)) for name, rows in sources.items()}
+    hashes["kept out"] = digest([scored, digest(Path(evaluation_sets.__file__))])
+    misspellings = dict(sources.pop("paraphrases/misspellings"))
+    rewordings = read_rewordings()
+    hashes["rewordings"] = digest(rewordings)
 
-    def allowed(rows: list) -> list:
-        return [tuple(row) for row in rows if banned.isdisjoint(row[:2])]
+    def banned_among(texts: list[str]) -> set[str]:
+        distinct = list(dict.fromkeys(texts))
+        return stored(
+            "kept-out", [distinct, hashes["kept out"]], lambda: scored.overlapping(distinct)
+        )
+
+    banned = banned_among([text for rows in sources.values() for row in rows for text in row[:2]])
+    banned |= banned_among([text for line in rewordings for texts in line for text in texts]) | {""}
+
+    def of_kind(kind: str) -> dict[str, list[tuple]]:
+        return {name.split("/")[1]: rows for name, rows in sources.items() if name.startswith(kind)}
+
+    def allowed(kind: str) -> dict[str, list[tuple]]:
+        named = of_kind(kind).items()
+        return {name: [row for row in rows if banned.isdisjoint(row[:2])] for name, rows in named}
 
     return TrainingSet(
-        [text for text in dict.fromkeys(texts) if text not in banned],
-        allowed(judged),
-        {name: allowed(rows) for name, rows in paraphrases.items()},
-        {name: allowed(rows) for name, rows in answers.items()},
-        dict(read_records(folder, "paraphrases/misspellings")),
+        {name: [text for (text,) in rows] for name, rows in allowed("texts").items()},
+        {
+            # Most short titles occur inside some scored text. That need not cost the passage.
+            name: [
+                ("" if title in banned else title, text)
+                for title, text in rows
+                if text not in banned
+            ]
+            for name, rows in of_kind("passages").items()
+        },
+        allowed("paraphrases"),
+        [row for rows in allowed("entailment").values() for row in rows],
+        [line for line in rewordings if banned.isdisjoint(line.same + line.near_misses)],
+        misspellings,
+        hashes,
     )
 
 
-def training_set_from_arguments(description: str) -> TrainingSet:
-    """Read the training set that a build script's command line names."""
+def build_parser(description: str) -> argparse.ArgumentParser:
+    """Return a parser of the two arguments of `read_training_set`."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("folder", type=Path, help="training text; see docs/model-card.md")
-    parser.add_argument(
-        "--keep-out",
-        type=Path,
-        nargs="*",
-        default=[],
-        help="tab-separated files of test cases, whose texts are not to be learned from",
-    )
-    arguments = parser.parse_args()
-    return read_training_set(arguments.folder, arguments.keep_out)
+    parser.add_argument("cases", type=Path, help="a folder of .tsv test cases, not to be learned")
+    return parser
