@@ -1,157 +1,217 @@
-"""Train `ContextAlignment`'s network: ``python -m resources.build_comparison TRAINING_FOLDER``.
+"""Train a pair network: ``python -m resources.build_comparison TRAINING CASES [--model minilm]``.
 
-Run it after `build_context`, whose states it reads. It prints accuracy on held-out pairs.
+Run it after `build_context`, whose states the built-in one reads.
 """
+
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import torch
-from nltk.corpus import wordnet
+from skorch.callbacks import GradientNormClipping
 
-from examples.common import print_header, print_row
-from resources.comparison_network import ComparisonModule, KnownVerdicts
-from resources.edits import EQUIVALENTS, OPPOSITES
-from resources.initial_weights import blocks, random_matrix
-from resources.meaning_pairs import meaning_pairs
-from resources.training_set import training_set_from_arguments
-from sklearn_sts import WordVectors
-from sklearn_sts._context.comparison import N_VERDICTS, SAYS_THE_SAME, judge, match
-from sklearn_sts._context.model_files import COMPARISON_FILE, load_network
-from sklearn_sts._context.network import Network, Weights
-from sklearn_sts._context.partners import N_FACTS
+from resources import pair_teacher
+from resources.cache import digest, stored
+from resources.comparison_network import ComparisonModule, ScoreAndVerdicts, starting_weights
+from resources.context_lessons import TEACHER
+from resources.lexicon import lexicon
+from resources.meaning_pairs import meaning_pairs, new_pairs
+from resources.stored_states import StoredStates
+from resources.teachers import revisions_of
+from resources.training_set import build_parser, read_training_set, unseen_rewordings
+from sklearn_sts._context import model_files
+from sklearn_sts._context.comparison import Matched, match, read_pairs
+from sklearn_sts._context.encoded import PieceEncoder
+from sklearn_sts._context.network import Weights
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.paths import BUNDLED
 from sklearn_sts._core.tensor_files import write_tensors
+from sklearn_sts._encoders.context_training import PIECES_PER_SIZE
+from sklearn_sts._hub import token_states
 from sklearn_sts._neural.context import WARM_UP_SHARE, Packed, PackedNet
-from sklearn_sts._neural.training import Batches, Progress, RiseAndFall, seeded
-from sklearn_sts._text.lexicon import AUXILIARIES, FUNCTION_WORDS, NEGATIONS
+from sklearn_sts._neural.training import Batches, Progress, RiseAndFall, has_fast_bfloat16, seeded
 
-# As large as thirty times a six-layer transformer's speed allows, beside the encoder.
-WIDTH, HIDDEN, N_TAPS, N_EVIDENCE = 64, 96, 7, 96
-N_EPOCHS, LEARNING_RATE, PAIRS_PER_BATCH = 3, 4e-3, 96
-N_FREQUENT_WORDS, MAX_OPPOSITES = 150, 4
-# PAWS is the only real data on word order, and small beside the rest.
-PAWS_REPEATS = 2
+PAIRS_PER_BATCH, BATCHES_SORTED_TOGETHER = 128, 8
+LEARNING_RATE, FINISHING_RATE = 3e-3, 1.5e-3
+# Epochs, and the share of the pairs. MiniLM needs less teaching, and takes longer to read a text.
+SCHEDULES = {"builtin": (3, 1.0), "minilm": (2, 0.5)}
+# These sources are small beside the rest, and are used whole, this many times an epoch.
+# PAWS is the only real data on word order.
+REPEATS = {"rated": 3, "paws": 4, "written": 1}
+# A last epoch mixes new pairs, mostly unseen rewordings, with this many of the earlier ones.
+REVIEWED = {"builtin": 130_000, "minilm": 190_000}
+# MiniLM's states say little of word order, which so takes longer to learn from them.
+FURTHER_PAWS = {"builtin": 0, "minilm": 8}
 UNKNOWN = np.nan
 # First entails second; second entails first; they conflict; they say the same.
-TARGETS = {
-    "same": (1, 1, 0, 1),
-    "conflict": (0, 0, 1, 0),
+SAME, CONFLICT = (1, 1, 0, 1), (0, 0, 1, 0)
+VERDICTS = {
+    "same": SAME,
+    "reworded": SAME,
+    "paraphrase": SAME,
+    "written": SAME,
+    "conflict": CONFLICT,
     "contradiction": (0, UNKNOWN, 1, 0),
     "entailment": (1, UNKNOWN, 0, UNKNOWN),
     "says less": (1, 0, 0, UNKNOWN),
     "other": (0, UNKNOWN, 0, 0),
+    "replaced": (0, 0, UNKNOWN, 0),
+    "near miss": (0, 0, UNKNOWN, 0),
+    "fragment": (UNKNOWN, 0, 0, 0),
+    "unrelated": (0, 0, UNKNOWN, 0),
+    "unknown": (UNKNOWN,) * 4,
 }
-_WORDNET_POS = {"N": "n", "V": "v", "J": "a", "R": "r"}
-
-
-def _lemma(word: str, tag: str) -> str:
-    forms = (wordnet.morphy(word, pos) for pos in _WORDNET_POS.get(tag[:1], "vna"))
-    return next(filter(None, forms), word)
-
-
-def lexicon(vectors: WordVectors, tags: dict[str, str]) -> Weights:
-    """Return each entry's lemma, opposites and kind, with a last row for unknown words."""
-    rows = {word: row for row, word in enumerate(vectors.words)}
-    frequent = [vectors.words[row] for row in np.argsort(-vectors.counts)[:N_FREQUENT_WORDS]]
-    listed = [
-        word for group in OPPOSITES + EQUIVALENTS for phrase in group for word in phrase.split()
-    ]
-    own_kind = {*frequent, *listed, *FUNCTION_WORDS, *AUXILIARIES, *NEGATIONS, *"<>=+-$%"}
-    lemmas = [rows.get(_lemma(word, tags.get(word, "")), row) for word, row in rows.items()]
-    opposites = np.full((len(rows) + 1, MAX_OPPOSITES), -1, dtype=np.int32)
-    kinds = []
-    for word, row in rows.items():
-        senses = wordnet.lemmas(vectors.words[lemmas[row]])
-        found = [
-            other for group in OPPOSITES if word in group and len(group) == 2 for other in group
-        ]
-        found += [antonym.name() for sense in senses for antonym in sense.antonyms()]
-        known = [lemmas[rows[other]] for other in found if other in rows and other != word]
-        distinct = list(dict.fromkeys(known))[:MAX_OPPOSITES]
-        opposites[row, : len(distinct)] = distinct
-        if word.removeprefix("##").isdigit():
-            kinds.append("a number")
-        elif word.startswith("##"):
-            kinds.append("a later piece")
-        else:
-            kinds.append(word if word in own_kind else f"tagged {tags.get(word)}")
-    return {
-        "lemmas": np.array([*lemmas, -1], dtype=np.int32),
-        "opposites": opposites,
-        "kinds": np.unique([*kinds, "tagged None"], return_inverse=True)[1].astype(np.int16),
-    }
-
-
-def starting_weights(n_states: int, n_kinds: int, rng: np.random.Generator) -> Weights:
-    return {
-        "from_states": 0.5 * random_matrix(rng, n_states, WIDTH),
-        "kind_rows": rng.normal(0, 0.4, (n_kinds, WIDTH)).astype(np.float32),
-        **blocks(rng, 2, WIDTH, HIDDEN, N_TAPS, "before_"),
-        # The few facts start with as much say as the many states.
-        "compare": np.vstack([random_matrix(rng, n, WIDTH) for n in (3 * WIDTH, N_FACTS)]),
-        **blocks(rng, 1, WIDTH, HIDDEN, N_TAPS, "after_"),
-        "evidence": random_matrix(rng, WIDTH, N_EVIDENCE),
-        "hidden": random_matrix(rng, 4 * N_EVIDENCE + 1, HIDDEN),
-        "hidden_bias": np.zeros(HIDDEN, dtype=np.float32),
-        "verdicts": 0.1 * random_matrix(rng, HIDDEN, N_VERDICTS),
-    }
 
 
 def interleaved(pairs: pd.DataFrame) -> list[str]:
     return pairs[["first", "second"]].to_numpy().ravel().tolist()
 
 
-def train(network: Network, entries: Weights, pairs: pd.DataFrame) -> Weights:
-    rng = np.random.default_rng(0)
-    pairs = pd.concat([pairs, *[pairs[pairs.source == "paws"]] * (PAWS_REPEATS - 1)])
-    pairs = pairs.sample(frac=1, random_state=0)
-    batches = []
-    for rows in spans(0, len(pairs), PAIRS_PER_BATCH):
-        inputs = match(network, entries, network.tokenize(interleaved(pairs[rows])))._asdict()
-        inputs["lengths"] = np.diff(inputs.pop("offsets"))
-        inputs["kinds"] = inputs["kinds"].astype(np.int32)
-        inputs["states"] = inputs["states"].astype(np.float16)  # They fill gigabytes.
-        targets = np.array([TARGETS[relation] for relation in pairs.relation[rows]], np.float32)
-        batches.append((Packed(inputs, len(targets)), targets))
-    start = starting_weights(network.weights["narrow"].shape[1], entries["kinds"].max() + 1, rng)
+def targets_of(pairs: pd.DataFrame) -> np.ndarray:
+    verdicts = np.array(pairs.relation.map(VERDICTS).tolist())
+    # Texts that the teacher puts far apart neither say the same nor imply each other.
+    is_far = ((pairs.relation == "unknown") & (pairs.score < 2)).to_numpy()
+    verdicts[is_far] = 0, 0, UNKNOWN, 0
+    return np.column_stack([verdicts, pairs.score]).astype(np.float32)
+
+
+def padded(matched: Matched) -> Matched:
+    """Add a last, meaningless pair, which rounds the number of pieces up."""
+    n_pieces = 2 + -(len(matched.states) + 2) % PIECES_PER_SIZE
+    sizes = [2] * 2 + [n_pieces] * 5
+    grown = [
+        np.pad(rows, [(0, size)] + [(0, 0)] * (rows.ndim - 1))
+        for rows, size in zip(matched[1:], sizes, strict=True)
+    ]
+    return Matched(np.append(matched.lengths, [n_pieces // 2, (n_pieces + 1) // 2]), *grown)
+
+
+def train(
+    encoder: PieceEncoder, weights: Weights, pairs: pd.DataFrame, n_epochs: int, rate: float
+) -> Weights:
+    """Return `weights` with trained layers, in half precision. It may start as a lexicon alone."""
+    rng, targets = np.random.default_rng(0), targets_of(pairs)
+    texts = pairs[["first", "second"]].to_numpy()
+    longest = np.maximum(pairs["first"].str.len(), pairs["second"].str.len()).to_numpy()
+
+    def matched(rows: np.ndarray) -> Matched:
+        read = read_pairs(encoder, texts[rows].ravel().tolist())
+        return match(read, weights, slice(None))
+
+    def make_batches() -> Iterator[tuple[Packed, np.ndarray]]:
+        order = rng.permutation(len(pairs))
+        for span in spans(0, len(order), PAIRS_PER_BATCH * BATCHES_SORTED_TOGETHER):
+            # Like lengths waste less on padding.
+            by_length = order[span][np.argsort(longest[order[span]], kind="stable")]
+            batches = [by_length[rows] for rows in spans(0, len(by_length), PAIRS_PER_BATCH)]
+            for rows in (batches[index] for index in rng.permutation(len(batches))):
+                yield Packed(padded(matched(rows))._asdict(), len(rows)), targets[rows]
+
+    example = matched(rng.permutation(len(pairs))[:1000])
+    layers = {
+        name: value.astype("f4") for name, value in weights.items() if value.dtype.kind == "f"
+    }
     net = PackedNet(
         ComparisonModule,
-        KnownVerdicts,
-        module__weights=start,
+        ScoreAndVerdicts,
+        module__weights=layers or starting_weights(example, weights["kinds"].max() + 1, rng),
         optimizer=torch.optim.AdamW,
         optimizer__fused=True,
         optimizer__weight_decay=0.05,
-        lr=LEARNING_RATE,
-        max_epochs=N_EPOCHS,
+        lr=rate,
+        max_epochs=n_epochs,
+        bfloat16=has_fast_bfloat16("cpu"),
         train_split=None,
         verbose=0,
-        callbacks=[RiseAndFall(WARM_UP_SHARE), Progress("ContextAlignment", True)],
+        callbacks=[RiseAndFall(WARM_UP_SHARE), GradientNormClipping(1), Progress("Pairs", True)],
     )
     with seeded(0):
-        net.initialize().train_to_end(
-            Batches(len(pairs), lambda: (batches[index] for index in rng.permutation(len(batches))))
-        )
-    return entries | {name: value.detach().numpy() for name, value in net.module_.layers.items()}
+        net.initialize().train_to_end(Batches(len(pairs), make_batches))
+    return weights | {
+        name: value.detach().half().numpy() for name, value in net.module_.layers.items()
+    }
 
 
-def build(network: Network, pairs: pd.DataFrame, tags: dict[str, str]) -> Weights:
-    lengths = np.diff(network.tokenize(interleaved(pairs)).offsets)
-    pairs = pairs[lengths.reshape(-1, 2).all(axis=1)]
-    is_held_out = pd.factorize(pairs["first"])[0] % 50 == 0  # With all the edits of its sentence.
-    weights = train(network, lexicon(network.vectors, tags), pairs[~is_held_out])
-    held_out = pairs[is_held_out & pairs.relation.isin(["same", "conflict", "contradiction"])]
-    verdicts = judge(match(network, weights, network.tokenize(interleaved(held_out))), weights)
-    says_same = verdicts[:, SAYS_THE_SAME].reshape(-1, 2).mean(axis=1) > 0
-    print_header("Source", "Pairs", "Share judged rightly")
-    for source, right in (says_same == (held_out.relation == "same")).groupby(held_out.source):
-        print_row(source, len(right), f"{right.mean():.2f}")
-    return weights
+def _share_of(pairs: pd.DataFrame, share: float) -> pd.DataFrame:
+    # A text is chosen with all of its pairs, so that there are fewer texts to read.
+    is_chosen = pd.util.hash_array(pairs["first"].to_numpy(object)) % 100 < 100 * share
+    repeats = pairs.source.map(REPEATS).fillna(pd.Series(is_chosen, pairs.index, float))
+    return pairs.loc[pairs.index.repeat(repeats.astype(int))]
+
+
+def _finishing_pairs(model: str, pairs: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """Return pairs that teach what a paraphrase looks like when it is new.
+
+    The built-in encoder has learned the other rewordings, and puts them closer than new ones.
+    """
+    earlier = pairs[pairs.source != "written"] if model == "builtin" else pairs
+    paws = pairs[pairs.source == "paws"].drop_duplicates()
+    reviewed = earlier.sample(REVIEWED[model], random_state=0)
+    return pd.concat([reviewed, *[paws] * FURTHER_PAWS[model], new])
+
+
+def first_stage_inputs(model: str, inputs: dict[str, str]) -> list:
+    """Return all that the long first stage depends on."""
+    code = [
+        digest(Path(__file__).with_name(name)) for name in ("comparison_network.py", "lexicon.py")
+    ]
+    return [
+        model,
+        inputs,
+        SCHEDULES[model],
+        REPEATS,
+        VERDICTS,
+        LEARNING_RATE,
+        PAIRS_PER_BATCH,
+        code,
+    ]
+
+
+def build(
+    model: str,
+    pairs: pd.DataFrame,
+    new: pd.DataFrame,
+    tags: dict[str, str],
+    inputs: dict[str, str],
+) -> Weights:
+    """Train the network of one size on its share of the pairs, and finish it on `new`."""
+    n_epochs, share = SCHEDULES[model]
+    pairs = _share_of(pairs, share)
+    if model == "minilm":
+        encoder = StoredStates(interleaved(pairs) + interleaved(new))
+        words, ids = encoder.words, encoder.ids_of(interleaved(pairs))
+    else:
+        encoder = model_files.load_network("builtin")
+        words, ids = list(encoder.vectors.words), encoder.tokenize(interleaved(pairs[::4])).ids
+    counts = np.bincount(ids[ids < len(words)], minlength=len(words))
+    weights = stored(
+        "first-stage",
+        first_stage_inputs(model, inputs),
+        lambda: train(encoder, lexicon(words, counts, tags), pairs, n_epochs, LEARNING_RATE),
+    )
+    return train(encoder, weights, _finishing_pairs(model, pairs, new), 1, FINISHING_RATE)
 
 
 def main() -> None:
-    pairs, tags = meaning_pairs(training_set_from_arguments(__doc__))
-    write_tensors(build(load_network("builtin"), pairs, tags), BUNDLED / COMPARISON_FILE)
+    parser = build_parser(__doc__)
+    parser.add_argument("--model", choices=SCHEDULES, default="builtin")
+    arguments = parser.parse_args()
+    training = read_training_set(arguments.folder, arguments.cases)
+    pairs, tags = meaning_pairs(training)
+    teachers = revisions_of(TEACHER) | {pair_teacher.BASE: pair_teacher.REVISION}
+    inputs = {"pairs": digest(pairs.to_numpy().tolist())}
+    if arguments.model == "minilm":
+        name = model_files.MINILM_COMPARISON_FILE
+        teachers[token_states.REPOSITORY] = token_states.REVISION
+    else:
+        name = model_files.COMPARISON_FILE
+        inputs["context"] = digest(BUNDLED / model_files.CONTEXT_FILE)
+    new = new_pairs(training, unseen_rewordings(arguments.cases))
+    record = training.record(teachers, **inputs, new_pairs=digest(new.to_numpy().tolist()))
+    del training  # It takes gigabytes.
+    weights = build(arguments.model, pairs, new, tags, inputs)
+    write_tensors(weights, BUNDLED / name, **record)
 
 
 if __name__ == "__main__":

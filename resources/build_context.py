@@ -1,85 +1,38 @@
-"""Train the network of `ContextEncoder`: ``python -m resources.build_context TRAINING_FOLDER``.
+"""Train the network of `ContextEncoder`: ``python -m resources.build_context TRAINING CASES``.
 
 Run it after `build_vectors`, whose table it reads and leaves as it is.
 """
 
 import itertools
-import random
 
 import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize, scale
 
+from resources.cache import digest
+from resources.context_lessons import TEACHER, make_lessons
 from resources.initial_weights import blocks, random_matrix
-from resources.teachers import joined_teachers
-from resources.training_set import TrainingSet, training_set_from_arguments
+from resources.teachers import revisions_of
+from resources.training_set import build_parser, read_training_set
 from sklearn_sts import WordVectors
-from sklearn_sts._context.model_files import CONTEXT_FILE
+from sklearn_sts._context.model_files import CONTEXT_FILE, VECTORS_FILE
 from sklearn_sts._context.network import Network, Weights
-from sklearn_sts._core.batching import distinct, spans
 from sklearn_sts._core.paths import BUNDLED
 from sklearn_sts._core.tensor_files import write_tensors
 from sklearn_sts._encoders.context_training import Lessons, packed, train_network
+from sklearn_sts._neural.training import has_fast_bfloat16
 from sklearn_sts._text.lexicon import CALENDAR_WORDS, NEGATIONS
 from sklearn_sts._vectors.frequencies import default_weights
 
-# Each teacher's share of the cosine.
-TEACHERS = {"paraphrase-MiniLM-L6-v2": 0.25, "all-MiniLM-L6-v2": 0.75}
 # As large as fifty times a six-layer transformer's speed allows.
 N_BLOCKS, NARROW, HIDDEN, N_CORRECTIONS, N_TAPS = 2, 96, 192, 384, 5
-N_EPOCHS, LEARNING_RATE = 4, 2e-3
+N_EPOCHS, LEARNING_RATE = 3, 2e-3
 # Rarer pieces occur too seldom to learn a wide row of their own, and the wheel has no room.
-N_OWN_ROWS = 24_000
-N_MISSPELT = 20_000
+N_OWN_ROWS = 32_000
 # Adam takes steps of one size everywhere; these starting sizes make that suit every layer.
 NARROW_SIZE, WIDE_GAIN = 0.25, 16
 # The size of a mark, where the vector of a text of ten pieces has length 1.
 NUMBER_MARK, DATE_MARK, NEGATION_MARK = 0.45, 0.3, 0.45
-
-
-def teacher_targets(texts: list[str], n_features: int) -> np.ndarray:
-    """Return the teachers' vectors, centred and reduced, at length 1."""
-    sample = joined_teachers(TEACHERS, texts[:: 1 + len(texts) // 50_000])
-    pca = PCA(n_features, svd_solver="covariance_eigh").fit(sample)
-    return np.vstack(
-        [
-            normalize(pca.transform(joined_teachers(TEACHERS, texts[rows]))).astype(np.float16)
-            for rows in spans(0, len(texts), 50_000)
-        ]
-    )
-
-
-def misspelt_copies(training: TrainingSet) -> dict[int, str]:
-    """Return some of the texts, by row, each with one word misspelt as people really do."""
-    rng, wrong_forms, copies = random.Random(0), {}, {}
-    for wrong, right in training.misspellings.items():
-        wrong_forms.setdefault(right, []).append(wrong)
-    for row in rng.sample(range(len(training.texts)), N_MISSPELT):
-        words = training.texts[row].split()
-        if places := [place for place, word in enumerate(words) if word in wrong_forms]:
-            place = rng.choice(places)
-            words[place] = rng.choice(wrong_forms[words[place]])
-            copies[row] = " ".join(words)
-    return copies
-
-
-def make_lessons(training: TrainingSet, n_features: int) -> Lessons:
-    targets, copies = teacher_targets(training.texts, n_features), misspelt_copies(training)
-    taught = [*training.texts, *copies.values()]
-    groups = [
-        training.triplets(),
-        training.paraphrases["tatoeba"] + training.paraphrases["rewritten-questions"],
-        training.answers["squad"][::2] + training.answers["natural-questions"],
-    ]
-    texts, rows = distinct(taught + [text for group in groups for row in group for text in row])
-    sizes = [len(taught), *(len(group) * len(group[0]) for group in groups)]
-    taught_rows, *group_rows = np.split(rows, np.cumsum(sizes)[:-1])
-    return Lessons(
-        texts,
-        taught_rows,
-        np.vstack([targets, targets[list(copies)]]),
-        [some.reshape(len(group), -1) for some, group in zip(group_rows, groups, strict=True)],
-    )
 
 
 def starting_weights(vectors: WordVectors, lessons: Lessons, rng: np.random.Generator) -> Weights:
@@ -94,7 +47,8 @@ def starting_weights(vectors: WordVectors, lessons: Lessons, rng: np.random.Gene
     tokens = vectors.lookup.tokenize([lessons.texts[row] for row in lessons.taught[sample]])
     means = normalize(vectors.pooler(sif)(tokens))
     turn = np.linalg.lstsq(means, lessons.targets[sample].astype(np.float32))[0]
-    frequent = np.sort(np.argsort(-vectors.counts, kind="stable")[:N_OWN_ROWS]).astype(np.int32)
+    counts = np.bincount(vectors.lookup.tokenize(lessons.texts[::4]).ids)[: len(vectors)]
+    frequent = np.sort(np.argsort(-counts, kind="stable")[:N_OWN_ROWS]).astype(np.int32)
     weights = {
         "narrow": NARROW_SIZE * np.vstack([narrow, np.zeros(NARROW)]),
         "wide": vectors.matrix[frequent] * sif[frequent, None],
@@ -126,7 +80,7 @@ def marks(vectors: WordVectors, unit: float) -> Weights:
 
 
 def with_marks(network: Network, texts: list[str]) -> Weights:
-    tokens = network.tokenize(texts[:20_000])
+    tokens = network.tokenize(texts[:: len(texts) // 20_000])
     norms = np.linalg.norm(network.encode(tokens), axis=1)
     return network.weights | marks(
         network.vectors, float(np.median(norms[np.diff(tokens.offsets) == 10]))
@@ -134,7 +88,9 @@ def with_marks(network: Network, texts: list[str]) -> Weights:
 
 
 def main() -> None:
-    training, vectors = training_set_from_arguments(__doc__), WordVectors.load("builtin")
+    arguments, vectors = build_parser(__doc__).parse_args(), WordVectors.load("builtin")
+    training = read_training_set(arguments.folder, arguments.cases)
+    record = training.record(revisions_of(TEACHER), vectors=digest(BUNDLED / VECTORS_FILE))
     rng, lessons = np.random.default_rng(0), make_lessons(training, vectors.n_features)
     weights = train_network(
         Network(vectors, starting_weights(vectors, lessons, rng)),
@@ -143,8 +99,10 @@ def main() -> None:
         learning_rate=LEARNING_RATE,
         rng=rng,
         verbose=True,
+        bfloat16=has_fast_bfloat16("cpu"),
     )
-    write_tensors(with_marks(Network(vectors, weights), training.texts), BUNDLED / CONTEXT_FILE)
+    marked = with_marks(Network(vectors, weights), lessons.texts)
+    write_tensors(marked, BUNDLED / CONTEXT_FILE, **record)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import lemminflect
-from nltk.corpus import wordnet
 
+from resources.related_words import related
 from sklearn_sts._text.lexicon import NUMBER_WORDS
 
 Edits = Iterator[str]
@@ -104,43 +104,9 @@ def _inflected(lemma: str, like: Any) -> str:
     return " ".join([_form(head, like.tag_), *rest])
 
 
-@functools.cache
-def _related(lemma: str, pos: str) -> dict[str, list[str]]:
-    """Return a word's common synonyms, antonyms and siblings, such as "tea" for "coffee"."""
-    senses = wordnet.lemmas(lemma, pos)[:2]
-    if not senses:
-        return {}
-    usual = senses[0].synset()
-    antonyms = [other for sense in senses for other in sense.antonyms()]
-    # The synonyms of an antonym are opposites too, and WordNet does not link them.
-    antonyms += [
-        other for each in antonyms for other in each.synset().lemmas() if other.count() > 1
-    ]
-    # A synonym must usually mean this, or it would read as another word.
-    synonyms = [
-        other
-        for other in usual.lemmas()
-        if other != senses[0] and usual in wordnet.synsets(other.name(), pos)[:2] and other.count()
-    ]
-    siblings = [
-        other
-        for parent in sorted(usual.hypernyms())
-        for other in _common_children(parent)
-        if lemma not in other.synset().lemma_names()
-    ]
-    found = {"synonyms": synonyms, "antonyms": antonyms, "siblings": siblings}
-    return {relation: [other.name() for other in others] for relation, others in found.items()}
-
-
-@functools.cache
-def _common_children(parent: Any) -> list[Any]:
-    names = [child.lemmas()[0] for child in sorted(parent.hyponyms())[:40]]
-    return [name for name in names if name.count() > 1]
-
-
 def _relatives(token: Any, relation: str) -> list[str]:
     pos = _WORDNET_POS.get(token.pos_)
-    return _related(token.lemma_, pos).get(relation, []) if pos and not token.is_stop else []
+    return related(token.lemma_, pos).get(relation, []) if pos and not token.is_stop else []
 
 
 def _replaced_by_relatives(doc: Any, relation: str, rng: random.Random) -> Edits:
@@ -193,6 +159,26 @@ def small_word_opposed(doc: Any, rng: random.Random) -> Edits:
             yield _replaced(token, rng.choice([word for word in others if word != token.lower_]))
 
 
+def obliged(doc: Any, rng: random.Random) -> Iterator[tuple[str, str, bool]]:
+    """Yield two texts that each require, allow or forbid something, and whether they agree."""
+    duties = [
+        ["must", "shall", "will have to"],
+        ["may", "can"],
+        ["must not", "shall not", "may not"],
+    ]
+    for token in doc[1:]:
+        is_statement = doc[token.i - 1].dep_ in ("nsubj", "nsubjpass") and doc[-1].text != "?"
+        if (
+            token.tag_ == "MD"
+            and token.is_alpha
+            and is_statement
+            and not _children(token.head, "neg")
+        ):
+            kinds = rng.choices(duties, k=2)
+            first, second = (_replaced(token, rng.choice(kind)) for kind in kinds)
+            yield first, second, kinds[0] is kinds[1]
+
+
 def compared(doc: Any, rng: random.Random) -> Iterator[tuple[str, str, bool]]:
     """Yield two texts that each put a bound on a number, and whether the bounds agree."""
     bounds = [["more than", "over", "above", ">"], ["less than", "under", "below", "<"]]
@@ -236,6 +222,47 @@ def number_changed(doc: Any, rng: random.Random) -> Edits:
 
 def word_replaced(doc: Any, rng: random.Random) -> Edits:
     return _replaced_by_relatives(doc, "siblings", rng)
+
+
+def party_replaced(doc: Any, rng: random.Random) -> Edits:
+    return _replaced_by_relatives(doc, "other parties", rng)
+
+
+def name_replaced(doc: Any, rng: random.Random) -> Edits:
+    for token in doc:
+        if token.pos_ == "PROPN" and token.is_title and token.dep_ != "compound":
+            yield from (
+                _replaced(token, name) for name in related(token.lower_, "name")["near"][1:]
+            )
+
+
+def qualities_swapped(doc: Any, rng: random.Random) -> Edits:
+    qualities = [token for token in doc if token.dep_ in ("amod", "nummod", "acomp")]
+    for first, second in itertools.combinations(qualities, 2):
+        if first.head != second.head:
+            yield from _exchanged(first, second)
+
+
+def near_word_used(doc: Any, rng: random.Random) -> Edits:
+    return _replaced_by_relatives(doc, "near", rng)
+
+
+def many_words_replaced(doc: Any, rng: random.Random) -> Edits:
+    changes = {}
+    for token in doc:
+        others = _relatives(token, "synonyms") or _relatives(token, "near")[:2]
+        if others and rng.random() < 0.7:
+            changes[token.i, token.i + 1] = _inflected(rng.choice(others), token)
+    if len(changes) > 1:
+        yield _rewritten(doc, changes)
+
+
+def keywords_alone(doc: Any, rng: random.Random) -> Edits:
+    words = [token.text for token in doc if token.pos_ in ("NOUN", "PROPN", "VERB", "ADJ")]
+    if len(words) > 2:
+        chosen = rng.sample(words, rng.choice([1, 1, len(words) // 2, len(words)]))
+        if chosen != words:
+            yield rng.choice([" ", " ", ", "]).join(chosen)
 
 
 def detail_dropped(doc: Any, rng: random.Random) -> Edits:
@@ -322,7 +349,6 @@ def filler_added(doc: Any, rng: random.Random) -> Edits:
 
 
 KEEPING = [
-    synonym_used,
     phrase_reworded,
     made_passive,
     reordered,
@@ -330,4 +356,13 @@ KEEPING = [
     negated_opposite,
     filler_added,
 ]
-CONFLICTING = [negated, opposed, small_word_opposed, roles_swapped, number_changed]
+CONFLICTING = [
+    negated,
+    opposed,
+    small_word_opposed,
+    roles_swapped,
+    number_changed,
+    party_replaced,
+    name_replaced,
+    qualities_swapped,
+]

@@ -1,110 +1,241 @@
-"""Pairs labelled by what each text says of the other, for the network that compares meanings."""
+"""The pairs that the pair network learns from, each with a score and a relation."""
 
-import collections
+import itertools
 import random
-from collections.abc import Callable
-from typing import Any
 
+import numpy as np
 import pandas as pd
-import spacy
-from joblib import Memory
 
-from examples import everyday
-from examples.common import CACHE
-from resources import edits
-from resources.training_set import TrainingSet
+from examples.common import words_of
+from resources.context_lessons import SENTENCES, TEXTS, USUAL_TEXTS, misspelt
+from resources.edited_pairs import SCARCE, edited_pairs, edited_paraphrases
+from resources.figures import figure_pairs, inner_figure_pairs
+from resources.made_up_languages import in_other_languages, reordered_in_other_languages
+from resources.neighbours import SHARES, neighbour_pairs
+from resources.pair_teacher import rated_pairs, teacher_scores
+from resources.published_pairs import Row, paws_pairs, published_pairs
+from resources.training_set import Rewording, TrainingSet
+from resources.training_text import sample, sentences_of, with_words
+from sklearn_sts import datasets
 
-N_SENTENCES = 40_000
-MAX_WORDS = 16
 COLUMNS = ["first", "second", "relation", "source"]
-# Few sentences fit these rules, so all their results are edited again.
-SCARCE = ["made_passive", "phrases_exchanged", "negated_opposite"]
+# Sources that are searched together for neighbours, and how many of their texts get some.
+POOLS = [
+    (["tatoeba"], 58_000),
+    (["clinc150", "hwu64", "dialogues"], 28_000),
+    (["stackexchange-everyday"], 55_000),
+    (["wikianswers", "medquad", "natural-questions", "webquestions", "questions"], 14_000),
+    (["framenet", "masc", "products", "speeches"], 8_000),
+]
+N_JUDGED_QUERIES, N_LONG_QUERIES, N_IN_A_ROW, N_UNRELATED = 14_000, 6000, 8000, 30_000
+# How many sentences of each source are edited.
+EDITED = {
+    "clinc150": 3000,
+    "dialogues": 2000,
+    "framenet": 9000,
+    "masc": 4000,
+    "medquad": 1000,
+    "stackexchange-everyday": 5000,
+    "tatoeba": 14_000,
+}
+EDITED_FROM_PASSAGES = {
+    "government-faq": 2000,
+    "medquad": 3000,
+    "textbooks": 2000,
+    "wikipedia": 4000,
+}
+N_EDITED_JUDGED = 16_000
+N_WITH_FIGURES, N_MISSPELT, N_JOINED, N_TRANSLATED = 24_000, 8000, 12_000, 30_000
+N_INNER_FIGURES, N_REORDERED, UNSEEN_REPEATS = 9000, 5000, 2
+
+# The teacher scores these relations, and its score is then kept within their limits.
+LIMITS = {
+    "unknown": (0, 5),
+    "other": (0, 5),
+    "entailment": (0, 5),
+    "says less": (0, 4.2),
+    "contradiction": (0, 2.5),
+    "replaced": (0, 2.6),
+    "paraphrase": (3, 5),
+    "written": (4, 5),
+    "near miss": (0, 2),
+}
+# These are scored by construction, where the teacher is weak.
+SCORES = {"same": 4.8, "reworded": 4.4, "conflict": 2.0, "fragment": 1.3, "unrelated": 0.2}
 
 
-def _parse(texts: list[str]) -> list[Any]:
-    return list(spacy.load("en_core_web_sm", exclude=["ner"]).pipe(texts, batch_size=256))
+def _real_sentences(training: TrainingSet) -> list[str]:
+    """Return short and long sentences, questions and captions."""
+    texts = sample(
+        with_words([text for row in training.judged for text in row[:2]], 4, 20), N_EDITED_JUDGED
+    )
+    for name, quota in EDITED.items():
+        texts += sample(with_words(training.texts[name], 3, 30), quota)
+    for name, quota in EDITED_FROM_PASSAGES.items():
+        texts += sample(training.sentences(name), quota)
+    return texts
 
 
-def _edit(doc: Any, rules: list[Callable], rng: random.Random, limit: int) -> list[tuple[str, str]]:
-    """Return (rule, text) for up to `limit` of the rules that fit a sentence."""
-    made = [(rule.__name__, list(rule(doc, rng))) for rule in rules]
-    fitting = [(name, rng.choice(texts)) for name, texts in made if texts]
-    return rng.sample(fitting, min(limit, len(fitting)))
+def _rated_sentences() -> list[str]:
+    """Return the sentences of STS Benchmark train that its other splits lack."""
+    others = [datasets.fetch_stsbenchmark(split).data for split in ("dev", "test")]
+    scored = set(map(words_of, np.vstack(others).ravel()))
+    return [text for text in rated_pairs()[0].ravel() if words_of(text) not in scored]
 
 
-@Memory(CACHE, verbose=0).cache
-def edited_pairs(
-    sentences: list[str], paraphrases: list[tuple[str, str]]
-) -> tuple[list[tuple[str, str, str, str]], dict[str, str]]:
-    """Return rows of (first, second, relation, source), and each word's usual tag."""
-    rng, rows, reworded = random.Random(0), [], list(paraphrases)
-    tags = collections.defaultdict(collections.Counter)
-    for doc in _parse(sentences):
-        for token in doc:
-            tags[token.lower_][token.tag_] += 1
-        kept = _edit(doc, edits.KEEPING, rng, 3)
-        rows += [(doc.text, text, "same", rule) for rule, text in kept]
-        reworded += [
-            (doc.text, text) for rule, text in kept if rule in SCARCE or rng.random() < 0.2
+def _neighbours(training: TrainingSet) -> list[Row]:
+    rows = []
+    for names, n_queries in POOLS:
+        # These are the texts that the encoder's teacher has read already.
+        pool = [
+            text
+            for name in names
+            for text in sample(training.texts[name], TEXTS.get(name, USUAL_TEXTS))
         ]
-        for rules, relation, share in [
-            (edits.CONFLICTING, "conflict", 1),
-            (edits.CONFLICTING, "conflict", 0.3),
-            ([edits.word_replaced], "other", 0.3),
-            ([edits.detail_dropped], "entailment", 0.3),
-        ]:
-            if rng.random() < share:
-                rows += [
-                    (doc.text, text, relation, rule) for rule, text in _edit(doc, rules, rng, 1)
-                ]
-        rows += [
-            (first, second, "same" if agree else "conflict", "compared")
-            for first, second, agree in edits.compared(doc, rng)
-        ]
-    # Editing a paraphrase again keeps the network from reading "many changes" as "same meaning".
-    for (first, _), doc in zip(reworded, _parse([second for _, second in reworded]), strict=True):
-        for rules, relation in [(edits.CONFLICTING, "conflict"), (edits.KEEPING, "same")]:
-            made = _edit(doc, rules, rng, 1)
-            rows += [(first, text, relation, f"reworded and {rule}") for rule, text in made]
-    return rows, {word: counts.most_common(1)[0][0] for word, counts in tags.items()}
+        rows += neighbour_pairs(sample(with_words(pool, 3, 18), len(pool)), n_queries)
+    judged = with_words([text for row in training.judged for text in row[:2]], 3, 16)
+    rows += neighbour_pairs(sample(judged, len(judged)), N_JUDGED_QUERIES)
+    rated = _rated_sentences()
+    return rows + neighbour_pairs(sample(rated, len(rated)), len(rated))
 
 
-def with_one_way_entailment(pairs: pd.DataFrame) -> pd.DataFrame:
-    """Mark the entailed texts that say clearly less, and so cannot entail the first in turn."""
-    is_shorter = pairs["second"].str.len() < 0.7 * pairs["first"].str.len()
-    says_less = (pairs.relation == "entailment") & (is_shorter | (pairs.source == "detail_dropped"))
-    return pairs.assign(relation=pairs.relation.mask(says_less, "says less"))
+def _long_sentences(training: TrainingSet) -> list[Row]:
+    """Return related and unrelated long sentences. Most other long pairs are edits, and alike."""
+    explaining = [
+        text
+        for name, quota in SENTENCES.items()
+        for text in sample(training.sentences(name), quota)
+    ]
+    rows = neighbour_pairs(sample(explaining, len(explaining)), N_LONG_QUERIES)
+    posts = [
+        text
+        for name in ("bodies", "answers")
+        for _, text in training.passages[f"stackexchange-{name}"]
+    ]
+    in_a_row = [
+        pair for post in posts for pair in itertools.pairwise(with_words(sentences_of(post), 5, 24))
+    ]
+    rows += [(*pair, "unknown", "in a row") for pair in sample(in_a_row, N_IN_A_ROW)]
+    any_kind = explaining + [pair[0] for pair in in_a_row] + _real_sentences(training)
+    texts = sample(any_kind, 2 * N_UNRELATED)
+    return rows + [
+        (*pair, "unrelated", "unrelated") for pair in zip(texts[::2], texts[1::2], strict=True)
+    ]
+
+
+def _written(rewordings: list[Rewording]) -> list[Row]:
+    rows = []
+    for same, near_misses in rewordings:
+        rows += [(*pair, "written", "written") for pair in itertools.combinations(same, 2)]
+        for near_miss, (own, other) in zip(near_misses, [same[:2], same[1::-1]], strict=True):
+            rows += [(text, near_miss, "near miss", "written") for text in (own, other)]
+    return rows
+
+
+def rows_to_judge(training: TrainingSet) -> list[Row]:
+    """Return the real, written and edited pairs."""
+    written = [text for line in training.rewordings for text in line.same]
+    return [
+        *published_pairs(training),
+        *edited_pairs(_real_sentences(training))[0],
+        *_written(training.rewordings),
+        *neighbour_pairs(sample(written, len(written)), len(written) // 2),
+        *_neighbours(training),
+        *_long_sentences(training),
+    ]
+
+
+def _scored(rows: list[Row]) -> pd.DataFrame:
+    pairs = pd.DataFrame(rows, columns=COLUMNS)
+    # Where neighbours chose each other, or a written pair was found again, the first row stays.
+    pairs = pairs[~pd.Series([frozenset(row[:2]) for row in rows]).duplicated()]
+    pairs = pairs.assign(score=pairs.relation.map(SCORES))
+    judged = pairs[pairs.score.isna()]
+    scores = teacher_scores(list(zip(judged["first"], judged["second"], strict=True)))
+    pairs.loc[judged.index, "score"] = scores.clip(
+        *np.transpose(judged.relation.map(LIMITS).tolist())
+    )
+    return pairs
+
+
+def _rows_by_construction(training: TrainingSet, rows: list[Row]) -> list[Row]:
+    """Return pairs that are made from those whose texts mean the same."""
+    rng = random.Random(0)
+    reworded = [
+        (*row[:2], "reworded", "") for row in rows if row[2] == "written" or row[3] == "tatoeba"
+    ]
+    kept = [row for row in rows if row[2] == "same"]
+    again = sample(reworded, 30_000) + sample([row for row in kept if row[3] in SCARCE], 10_000)
+    copies = [(row[0], row[0], "same", "copy") for row in sample(kept, N_WITH_FIGURES)]
+    bases = sample(reworded + sample(kept, len(reworded) // 3) + copies, N_WITH_FIGURES)
+    typed = sample(kept + reworded, N_MISSPELT)
+    slips = misspelt([row[1] for row in typed], training.misspellings, rng)
+    return [
+        *paws_pairs(),
+        *copies[: N_WITH_FIGURES // 6],
+        *edited_paraphrases([row[:2] for row in again]),
+        *figure_pairs(bases),
+        *((typed[row][0], text, typed[row][2], "misspelt") for row, text in slips.items()),
+    ]
+
+
+def _joined(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Join several pairs of like scores into one, since few others are as long as a paragraph."""
+    rng, rows = random.Random(0), []
+    chosen = pairs[pairs.relation.isin(["unknown", "same", "written"])].sample(
+        4 * N_JOINED, random_state=0
+    )
+    noisy = chosen.score + np.random.default_rng(0).normal(0, 1, len(chosen))
+    ranked = list(chosen.iloc[np.argsort(noisy)].itertuples())
+    for start in range(0, len(ranked), 4):
+        group = ranked[start : start + rng.randint(2, 4)]
+        others = rng.sample(group, len(group)) if rng.random() < 0.4 else group
+        first, second = " ".join(row.first for row in group), " ".join(row.second for row in others)
+        rows.append((first, second, "unknown", "joined", np.mean([row.score for row in group])))
+    return pd.DataFrame(rows, columns=pairs.columns)
+
+
+def _translated(pairs: pd.DataFrame) -> pd.DataFrame:
+    texts = in_other_languages(list(zip(pairs["first"], pairs["second"], strict=True)))
+    pairs = pairs.assign(relation="unknown", source="made-up language")
+    pairs[["first", "second"]] = texts
+    return pairs
 
 
 def meaning_pairs(training: TrainingSet) -> tuple[pd.DataFrame, dict[str, str]]:
-    """Return real and rule-made pairs, and each word's usual tag."""
-    rng = random.Random(0)
-    short = [text for text in training.texts if 3 <= len(text.split()) <= MAX_WORDS]
-    entailed = [
-        (premise, hypothesis)
-        for premise, hypothesis, label in training.judged
-        if label == "entailment"
-        and len(premise.split()) <= min(MAX_WORDS, len(hypothesis.split()) + 2)
-    ]
-    rows, tags = edited_pairs(
-        rng.sample(short, N_SENTENCES), training.paraphrases["tatoeba"] + entailed
+    """Return the pairs with their relations, sources and scores, and each word's usual tag."""
+    rows = rows_to_judge(training)
+    pairs = _scored(rows + _rows_by_construction(training, rows))
+    is_shorter = pairs["second"].str.len() < 0.7 * pairs["first"].str.len()
+    pairs.loc[(pairs.relation == "entailment") & is_shorter, "relation"] = "says less"
+    texts, gold = rated_pairs()
+    rated = pd.DataFrame(texts, columns=COLUMNS[:2]).assign(
+        relation="unknown", source="rated", score=gold
     )
-    relations = {"entailment": "entailment", "neutral": "other", "contradiction": "contradiction"}
-    rows += [(a, b, relations[label], "judged") for a, b, label in training.judged]
-    quotas = {
-        "tatoeba": 20_000,
-        "rewritten-questions": 5000,
-        "disfluent-questions": 2000,
-        "wikisplit": 2000,
-    }
-    for name, quota in quotas.items():
-        rows += [(a, b, "same", name) for a, b in training.paraphrases[name][:quota]]
-    paws = everyday.rows_of("paws", "valid")[: -everyday.PAWS_HELD_OUT]
-    # A few of these sentences come again in the test split.
-    tested = set(everyday.rows_of("paws", "test")[["text1", "text2"]].to_numpy().ravel())
-    rows += [
-        (row.text1, row.text2, "same" if row.label else "conflict", "paws")
-        for row in paws.itertuples()
-        if tested.isdisjoint([row.text1, row.text2])
-    ]
-    return with_one_way_entailment(pd.DataFrame(rows, columns=COLUMNS)), tags
+    real = pairs[pairs.source.isin([*SHARES, "judged", "tatoeba"])].sample(
+        N_TRANSLATED, random_state=0
+    )
+    everything = [pairs, rated, _joined(pairs), _translated(pd.concat([rated] * 3 + [real]))]
+    return pd.concat(everything, ignore_index=True), edited_pairs(_real_sentences(training))[1]
+
+
+def new_pairs(training: TrainingSet, unseen: list[Rewording]) -> pd.DataFrame:
+    """Return the pairs that only the last epoch has, all scored by construction."""
+    texts = sample(with_words(_real_sentences(training), 3, 16), N_INNER_FIGURES + N_REORDERED)
+    reordered = reordered_in_other_languages(texts[N_INNER_FIGURES:])
+    rows = _written(unseen) * UNSEEN_REPEATS + inner_figure_pairs(texts[:N_INNER_FIGURES])
+    rows += [(*pair, "reworded", "made-up language") for pair in reordered]
+    # Without these, any two short sentences with no word in common would pass for related.
+    written, rng = (
+        [text for line in unseen for text in line.same + line.near_misses],
+        random.Random(0),
+    )
+    for some in (written, written, texts):
+        others = rng.sample(some, len(some))
+        rows += [
+            (*pair, "unrelated", "unrelated")
+            for pair in zip(some, others, strict=True)
+            if pair[0] != pair[1]
+        ]
+    pairs = pd.DataFrame(rows, columns=COLUMNS)
+    return pairs.assign(score=pairs.relation.map(SCORES | {"written": 4.5, "near miss": 1.8}))

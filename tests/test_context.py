@@ -12,12 +12,13 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 from tiny_context import tiny_model
 
-from sklearn_sts import ContextAlignment, ContextEncoder, SIFTransformer, WordVectors
-from sklearn_sts._context.comparison import judge, match
+from sklearn_sts import ContextAlignment, ContextEncoder, SIFTransformer, WordVectors, similarity
+from sklearn_sts._context.comparison import judge, match, read_pairs
 from sklearn_sts._context.model_files import load_comparison, load_network
 from sklearn_sts._context.network import WINDOW, Network
 from sklearn_sts._context.typos import Speller
 from sklearn_sts._encoders.context_training import module_inputs, trainable
+from sklearn_sts._vectors.frequencies import default_weights
 
 SENTENCES = [
     "Where is my parcel?",
@@ -46,7 +47,7 @@ def plain_vector(network, ids):
             convolved = sum(tap * padded[k : k + len(x)] for k, tap in enumerate(taps))
             x = x + convolved + x.mean(axis=0) @ w["from_mean"][block]
             x = x + np.maximum(x @ w["expand"][block], 0) @ w["contract"][block]
-        for i, state, wide in zip(window, x, network.wide.each(window), strict=True):
+        for i, state, wide in zip(window, x, network.wide_rows(window), strict=True):
             state = state * (i < n_rows)
             total[w["mark_places"][min(i, n_rows)]] += w["mark_sizes"][min(i, n_rows)]
             total += max(state @ w["gate"] + 1, 0) * wide @ w["from_wide"]
@@ -83,16 +84,32 @@ def test_the_network_that_trains_is_the_network_that_runs(monkeypatch):
     )
     lengths = np.diff(tokens.offsets)
     inputs = module_inputs(network, tokens.ids, lengths)
-    trained = ContextModule(layers)(*map(torch.tensor, inputs.values()))
+    trained = ContextModule(layers)(**{key: torch.tensor(value) for key, value in inputs.items()})
     np.testing.assert_allclose(trained.detach(), normalize(unmarked.encode(tokens)), atol=1e-5)
 
-    matched = match(network, weights, tokens)
+    matched = match(read_pairs(network, [*SENTENCES, "", "a cat"]), weights, slice(None))
     module = ComparisonModule(
         {name: w for name, w in weights.items() if w.dtype.kind == "f"}
     ).eval()
-    inputs = matched._replace(offsets=lengths, kinds=matched.kinds.astype(np.int32))
-    verdicts = module(*map(torch.tensor, inputs)).detach().flatten(0, 1)
+    verdicts = module(*map(torch.tensor, matched)).detach().flatten(0, 1)
     np.testing.assert_allclose(verdicts, judge(matched, weights), atol=1e-3)
+
+
+def test_the_convolution_has_the_gradient_of_its_values():
+    torch = need("skorch", "torch")
+    from sklearn_sts._neural.context import convolve
+
+    torch.manual_seed(0)
+    states, taps = (torch.randn(n, 3, dtype=torch.double, requires_grad=True) for n in (7, 5))
+    assert torch.autograd.gradcheck(convolve, (states, taps, torch.tensor([0, 0, 0, 1, 2, 2, 2])))
+
+
+def test_a_rare_piece_has_the_table_s_row_and_a_common_one_its_own():
+    network = load_network(tiny_model())
+    ids, weights = np.arange(len(network.vectors) + 3, dtype=np.int32), network.weights
+    expected = network.vectors.pooler(default_weights(network.vectors)).each(ids)
+    expected[weights["wide_entries"]] = weights["wide"] * weights["wide_scales"][:, None]
+    np.testing.assert_allclose(network.wide_rows(ids), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("kind", [ContextEncoder(spelling=0), SIFTransformer()], ids=repr)
@@ -203,6 +220,7 @@ def test_alignment_columns(encoder):
     feature = ContextAlignment(directional=True).set_output(transform="pandas")
     columns = feature.fit_transform(pairs)
     vectors = encoder.transform(pairs)
+    np.testing.assert_allclose(columns.score, similarity(*zip(*pairs, strict=True)), atol=1e-4)
     np.testing.assert_allclose(columns.cosine, np.vecdot(vectors[:, 0], vectors[:, 1]), atol=1e-5)
     assert columns.entails_first[0] > 0 > columns.entails_second[0]
     assert columns.aligned_first[0] < 0.9 < 0.999 < columns.aligned_second[0]

@@ -20,6 +20,7 @@ from sklearn_sts import (
     find_duplicates,
     fuzzy_join,
     search,
+    similarity,
 )
 from sklearn_sts._text.folding import fold
 from sklearn_sts._text.hashing import hash_words
@@ -67,6 +68,12 @@ def test_the_reader_tells_what_is_equal(text, same, different):
     reading = read([text, same, different])
     a, b, c = (part.tolist() for part in np.split(reading.hashes, reading.offsets[1:-1]))
     assert a == b != c
+
+
+@CASES
+def test_similarity_agrees(text, same, different):
+    equal, unequal = similarity(text, [same, different])
+    assert equal == 5 > unequal
 
 
 @CASES

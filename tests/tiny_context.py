@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 from samples import toy_vectors
 
+from sklearn_sts._context.comparison import N_OUTPUTS
 from sklearn_sts._context.partners import N_FACTS
 from sklearn_sts._core.tensor_files import write_tensors
 from sklearn_sts._encoders.context_training import packed
 
-NARROW, WIDTH = 6, 4
+NARROW, WIDTH, N_TEXT_FACTS = 6, 4, 24
 
 
 def _random(shapes):
@@ -63,9 +64,15 @@ def tiny_model():
             "compare": (3 * WIDTH + N_FACTS, WIDTH),
             **_blocks(1, WIDTH, "after_"),
             "evidence": (WIDTH, 3),
-            "hidden": (13, 5),
+            "hidden": (12, 5),
             "hidden_bias": (5,),
-            "verdicts": (5, 3),
+            "verdicts": (5, N_OUTPUTS),
+            "from_wide": (wide, WIDTH),
+            "query": (WIDTH, WIDTH),
+            "from_blends": (2 * WIDTH, WIDTH),
+            "from_vectors": (2 * wide, 5),
+            "from_facts": (N_TEXT_FACTS, 5),
+            "straight": (N_TEXT_FACTS, N_OUTPUTS),
         }
     )
     comparison["lemmas"] = np.arange(n_rows, dtype=np.int32)

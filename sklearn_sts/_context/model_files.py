@@ -3,6 +3,8 @@
 import functools
 from pathlib import Path
 
+import numpy as np
+
 from sklearn_sts._context.network import Network, Weights
 from sklearn_sts._core.paths import BUNDLED, FileVersion, StrPath
 from sklearn_sts._core.tensor_files import read_tensors
@@ -11,6 +13,7 @@ from sklearn_sts._vectors.word_vectors import WordVectors
 VECTORS_FILE = "vectors.safetensors"
 CONTEXT_FILE = "context.safetensors"
 COMPARISON_FILE = "comparison.safetensors"
+MINILM_COMPARISON_FILE = "comparison-minilm.safetensors"
 
 
 def _locate(model: StrPath, name: str) -> FileVersion:
@@ -25,7 +28,12 @@ def _locate(model: StrPath, name: str) -> FileVersion:
 
 @functools.lru_cache(maxsize=4)
 def _open_weights(file: FileVersion) -> Weights:
-    return read_tensors(file.path)[0]
+    # Half precision halves the files, but NumPy multiplies it slowly.
+    arrays = read_tensors(file.path)[0].items()
+    return {
+        name: array.astype(np.float32) if array.dtype == np.float16 else array
+        for name, array in arrays
+    }
 
 
 @functools.lru_cache(maxsize=2)
@@ -40,4 +48,6 @@ def load_network(model: StrPath) -> Network:
 
 def load_comparison(model: StrPath) -> Weights:
     """Return the weights of the network that compares two texts."""
+    if model == "minilm":
+        return _open_weights(_locate("builtin", MINILM_COMPARISON_FILE))
     return _open_weights(_locate(model, COMPARISON_FILE))

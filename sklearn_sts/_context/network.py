@@ -7,14 +7,16 @@ that comes out decides how much of the wide row counts, and adds a correction of
 `_neural/context.py` holds the same network for training.
 """
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sklearn_sts._context.encoded import Encoded, Pieces, Wholes, resized, shares_by_text
 from sklearn_sts._context.typos import Speller
 from sklearn_sts._core.jit import kernel
+from sklearn_sts._core.threads import map_chunks
 from sklearn_sts._vectors.frequencies import default_weights
 from sklearn_sts._vectors.lookup import Tokens
 from sklearn_sts._vectors.pooling import Floats, Pooler
@@ -26,15 +28,6 @@ Weights: TypeAlias = dict[str, NDArray[Any]]
 WINDOW = 128
 # Few enough pieces for a step's arrays to stay in the processor's cache.
 _PIECES_PER_STEP = 768
-
-
-class Reading(NamedTuple):
-    """What the network made of each piece."""
-
-    rows: NDArray[np.int32]  # In the narrow table, whose last row serves every unknown word.
-    states: Floats
-    wide_rows: Floats  # With their SIF weights.
-    gates: Floats
 
 
 @kernel
@@ -66,20 +59,6 @@ def add_neighbours(
                 for j in range(states.shape[1]):
                     out[piece, j] += taps[tap, j] * states[other, j]
     return out
-
-
-@kernel
-def _add_marks(
-    rows: NDArray[np.int32],
-    offsets: NDArray[np.int64],
-    places: NDArray[np.int16],
-    sizes: Floats,
-    sums: Floats,
-) -> None:
-    """Let each number, date and negation raise a coordinate of its own; the teachers blur them."""
-    for text in range(len(sums)):
-        for row in rows[offsets[text] : offsets[text + 1]]:
-            sums[text, places[row]] += sizes[row]
 
 
 def relu(values: Floats) -> Floats:
@@ -122,22 +101,20 @@ def steps(offsets: NDArray[np.int64]) -> Iterator[slice]:
         first = max(fitting, first + 1)
 
 
-def _wide_rows(vectors: WordVectors, weights: Weights) -> Pooler:
-    """Return the table with its SIF weights, and with the network's own rows put in."""
-    rows, factors = vectors.pooler(default_weights(vectors))
-    rows, entries = np.array(rows), weights["wide_entries"]
-    rows[entries], factors[entries] = weights["wide"], weights["wide_scales"]
-    rows.flags.writeable = False  # Like the table's own, so that both share one compiled kernel.
-    return Pooler(rows, factors)
-
-
 class Network:
     """A table of word vectors, and the weights that were trained on top of it."""
 
     def __init__(self, vectors: WordVectors, weights: Weights) -> None:
         self.vectors, self.weights = vectors, weights
-        self.wide = _wide_rows(vectors, weights)
+        self.table_rows = vectors.pooler(default_weights(vectors))
+        self._own_rows = Pooler(weights["wide"], weights["wide_scales"])
+        # Each entry's place among the network's own rows, or -1. The last is for unknown words.
+        self.own_places = np.full(len(vectors) + 1, -1, dtype=np.int32)
+        self.own_places[weights["wide_entries"]] = np.arange(len(weights["wide"]))
         self._speller = Speller(vectors)
+        self._starts_word = np.append(
+            self._speller.letters[self._speller.starts[:-1]] != ord("#"), False
+        )
 
     def tokenize(self, texts: list[str]) -> Tokens:
         """Split texts into pieces, reading through misspellings."""
@@ -145,43 +122,69 @@ class Network:
 
     def known_shares(self, tokens: Tokens) -> Floats:
         """Return the share of each text's pieces that start a word of the table; 0 for a blank."""
-        (ids, offsets), letters, starts = tokens, self._speller.letters, self._speller.starts
-        is_entry = ids < len(self.vectors)
-        starts_word = is_entry & (letters[starts[ids * is_entry]] != ord("#"))
-        totals = np.concatenate([[0], starts_word.cumsum()])[offsets]
-        lengths = np.maximum(offsets[1:] - offsets[:-1], 1)
-        return np.asarray((totals[1:] - totals[:-1]) / lengths, dtype=np.float32)
+        is_known = self._starts_word[np.minimum(tokens.ids, len(self.vectors))]
+        return shares_by_text(is_known, tokens.offsets)
 
-    def read(self, ids: NDArray[np.int32], windows: NDArray[np.int64]) -> Reading:
-        """Run the blocks over pieces that `window_offsets` has cut."""
-        weights = self.weights
+    def wide_rows(self, ids: NDArray[np.int32]) -> Floats:
+        """Return each piece's own row or, if it is too rare to have one, that of the table."""
+        places = self.own_places[np.minimum(ids, len(self.vectors))]
+        rows = self._own_rows.each(np.maximum(places, 0))
+        if len(rare := np.flatnonzero(places < 0)):
+            rows[rare] = self.table_rows.each(ids[rare])
+        return rows
+
+    def _read(self, windows: Tokens) -> tuple[Pieces, Floats]:
+        """Return what the network makes of each piece, and a vector for each window."""
+        (ids, offsets), weights = windows, self.weights
         rows = np.minimum(ids, len(self.vectors))
         states = weights["narrow"][rows] * weights["narrow_scales"][rows, None]
-        states = run_blocks(states, windows, weights)
+        states = run_blocks(states, offsets, weights)
         # An unknown word counts by its wide row alone, or all texts in its script would look alike.
         states[rows == len(self.vectors)] = 0
-        return Reading(rows, states, self.wide.each(ids), relu(states @ weights["gate"] + 1))
+        wide_rows, gates = self.wide_rows(ids), relu(states @ weights["gate"] + 1)
+        corrections = weighted_sums(relu(states @ weights["correct"]), np.ones_like(gates), offsets)
+        sums = weighted_sums(wide_rows, gates, offsets) @ weights["from_wide"]
+        sums += corrections @ weights["from_corrections"]
+        return Pieces(ids, states, wide_rows, gates), sums
 
-    def pool(self, reading: Reading, offsets: NDArray[np.int64]) -> Floats:
-        """Return a vector, of any length, for the pieces between each offset and the next."""
-        corrections = relu(reading.states @ self.weights["correct"])
-        sums = weighted_sums(reading.wide_rows, reading.gates, offsets) @ self.weights["from_wide"]
-        ones = np.ones(len(corrections), dtype=np.float32)
-        sums += weighted_sums(corrections, ones, offsets) @ self.weights["from_corrections"]
-        _add_marks(
-            reading.rows, offsets, self.weights["mark_places"], self.weights["mark_sizes"], sums
-        )
+    def _by_text(self, tokens: Tokens, keep: Callable[[Pieces, int], None] | None = None) -> Floats:
+        """Return a vector for each text. `keep` gets each step's pieces, and the first's place."""
+        windows = Tokens(tokens.ids, window_offsets(tokens.offsets))
+        sums = np.empty((len(windows.offsets) - 1, self.vectors.n_features), dtype=np.float32)
+
+        def fill(step: slice) -> None:
+            pieces, sums[step] = self._read(windows.of_texts(step.start, step.stop))
+            if keep:
+                keep(pieces, windows.offsets[step.start])
+
+        map_chunks(fill, list(steps(windows.offsets)), uses_blas=True)
+        if windows.offsets is tokens.offsets:
+            return sums
+        ones = np.ones(len(sums), dtype=np.float32)
+        return weighted_sums(sums, ones, windows.offsets.searchsorted(tokens.offsets))
+
+    def _add_marks(self, tokens: Tokens, sums: Floats) -> Floats:
+        """Let each number, date and negation raise its own coordinate; the teachers blur them."""
+        rows = np.minimum(tokens.ids, len(self.vectors))
+        marked = np.flatnonzero(sizes := self.weights["mark_sizes"][rows])
+        texts = tokens.offsets.searchsorted(marked, "right") - 1
+        np.add.at(sums, (texts, self.weights["mark_places"][rows[marked]]), sizes[marked])
         return sums
 
     def encode(self, tokens: Tokens) -> Floats:
         """Return a vector, of any length, for each text."""
-        windows = window_offsets(tokens.offsets)
-        parts = [np.empty((0, self.vectors.n_features), dtype=np.float32)]
-        for step in steps(windows):
-            ids, cuts = Tokens(tokens.ids, windows).of_texts(step.start, step.stop)
-            parts.append(self.pool(self.read(ids, cuts), cuts))
-        by_window = np.concatenate(parts)
-        if windows is tokens.offsets:
-            return by_window
-        ones = np.ones(len(by_window), dtype=np.float32)
-        return weighted_sums(by_window, ones, windows.searchsorted(tokens.offsets))
+        return self._add_marks(tokens, self._by_text(tokens))
+
+    def encode_pieces(self, texts: list[str]) -> Encoded:
+        """Read each text by itself, and keep what was made of each piece."""
+        ids, offsets = tokens = self.tokenize(texts)
+        shapes = [(self.weights["narrow"].shape[1],), (self.vectors.n_features,), ()]
+        pieces = Pieces(ids, *(np.empty((len(ids), *shape), np.float32) for shape in shapes))
+
+        def keep(some: Pieces, first: int) -> None:
+            for everything, values in zip(pieces[1:], some[1:], strict=True):
+                everything[first : first + len(values)] = values
+
+        sums = self._by_text(tokens, keep)
+        marked = resized(self._add_marks(tokens, sums.copy()))
+        return Encoded(pieces, Wholes(resized(sums), marked, self.known_shares(tokens)), offsets)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_sts._core.jit import kernel
+from sklearn_sts._core.jit import kernel, subroutine
 from sklearn_sts._vectors.pooling import Floats, row_dot
 
 # The columns of facts, one row per piece.
@@ -33,6 +33,14 @@ _NEIGHBOUR_BONUS, _DISTANCE_COST = 0.04, 0.02
 _MATCH_COSINE = 0.6
 
 
+@subroutine
+def _within_reach(offsets: NDArray[np.int64], text: int, piece: int) -> tuple[int, int, int]:
+    """Return where a piece's partner is sought: the first place, the piece's like, and the end."""
+    start, other_start, other_end = offsets[text], offsets[text ^ 1], offsets[(text ^ 1) + 1]
+    like = other_start + (piece - start) * (other_end - other_start) // (offsets[text + 1] - start)
+    return max(other_start, like - _REACH), like, min(other_end, like + _REACH)
+
+
 @kernel
 def find_partners(
     ids: NDArray[np.int32],
@@ -57,11 +65,9 @@ def find_partners(
         start, end = offsets[text], offsets[text + 1]
         other_start, other_end = offsets[text ^ 1], offsets[(text ^ 1) + 1]
         for piece in range(start, end):
-            same_place = other_start + (piece - start) * (other_end - other_start) // (end - start)
+            first, same_place, last = _within_reach(offsets, text, piece)
             best = -np.inf
-            for other in range(
-                max(other_start, same_place - _REACH), min(other_end, same_place + _REACH)
-            ):
+            for other in range(first, last):
                 cosine = row_dot(rows, piece, other) / (norms[piece] * norms[other])
                 drift = (other - same_place) / (other_end - other_start)
                 same_lemma, is_opposite = lemmas[piece] == lemmas[other], False
@@ -98,3 +104,31 @@ def find_partners(
                     crossed += facts[near, IMPORTANCE] * is_crossed
             facts[piece, CROSSINGS] = crossed / matched
     return partners, facts
+
+
+@kernel
+def blend_partners(queries: Floats, states: Floats, offsets: NDArray[np.int64]) -> Floats:
+    """Return, for each piece, the other text's states weighted by attention from its query.
+
+    A phrase such as "out of order" has no one partner, but it has such a blend.
+    """
+    blends = np.zeros_like(states)
+    scores = np.empty(2 * _REACH, dtype=np.float32)
+    for text in range(len(offsets) - 1):
+        for piece in range(offsets[text], offsets[text + 1]):
+            first, _, end = _within_reach(offsets, text, piece)
+            best = total = np.float32(0)
+            for other in range(first, end):
+                score = np.float32(0)
+                for j in range(states.shape[1]):
+                    score += queries[np.uint64(piece), j] * states[np.uint64(other), j]
+                scores[other - first] = score
+                best = score if other == first else max(best, score)
+            for at in range(end - first):
+                scores[at] = np.exp(scores[at] - best)
+                total += scores[at]
+            for other in range(first, end):
+                share = scores[other - first] / total
+                for j in range(states.shape[1]):
+                    blends[np.uint64(piece), j] += share * states[np.uint64(other), j]
+    return blends

@@ -6,7 +6,7 @@ from typing import Any
 
 import sklearn_sts
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def check_format_version(version: int, what: str) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state, check_scalar
 
+from sklearn_sts._context.encoded import resized
 from sklearn_sts._context.model_files import load_network
 from sklearn_sts._context.network import Network
 from sklearn_sts._context.spelling import N_SPELLING_FEATURES, spelling_vectors
@@ -153,29 +154,22 @@ def _n_features(network: Network, spelling: float) -> int:
     return network.vectors.n_features + (N_SPELLING_FEATURES if spelling else 0)
 
 
-def _resized(vectors: Floats, length: float | Floats) -> Floats:
-    """Scale each row to a length, in place; zeros stay zeros."""
-    norms = np.sqrt(np.vecdot(vectors, vectors))
-    vectors *= (length / np.maximum(norms, np.float32(1e-20)))[:, None]
-    return vectors
-
-
 def _unit_vectors(network: Network, texts: list[str], spelling: float) -> Floats:
     out = np.empty((len(texts), _n_features(network, spelling)), dtype=np.float32)
 
     def fill(rows: slice) -> None:
         tokens = network.tokenize(texts[rows])
         if not spelling:
-            out[rows] = _resized(network.encode(tokens), 1)
+            out[rows] = resized(network.encode(tokens), 1)
             return
         doubt = np.minimum((1 - network.known_shares(tokens)) / _UNKNOWN_FOR_FULL_DOUBT, 1)
         meaning = (1 - spelling) * (1 - _MEANING_LOST_TO_DOUBT * doubt)
         parts = [
-            _resized(network.encode(tokens), np.sqrt(meaning)),
-            _resized(spelling_vectors(texts[rows]), np.sqrt(1 - meaning)),
+            resized(network.encode(tokens), np.sqrt(meaning)),
+            resized(spelling_vectors(texts[rows]), np.sqrt(1 - meaning)),
         ]
         # A text of punctuation alone has no spelling, so the whole is scaled once more.
-        _resized(np.concatenate(parts, axis=1, out=out[rows]), 1)
+        resized(np.concatenate(parts, axis=1, out=out[rows]), 1)
 
     map_chunks(fill, text_chunks(texts, characters=_CHARACTERS_PER_CHUNK), uses_blas=True)
     return out

@@ -9,10 +9,13 @@ from numpy.typing import NDArray
 from sklearn_sts._context.network import WINDOW, Network, Weights
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.extras import require
+from sklearn_sts._text.folding import ranges
 from sklearn_sts._vectors.arrays import quantized
 
 _TEXTS_PER_BATCH = 256
 _ANCHORS_PER_BATCH = 96
+# PyTorch compiles its products anew for each size, so a last, meaningless text rounds a batch up.
+PIECES_PER_SIZE = 256
 _ROWS = ("narrow", "wide")
 _FIXED = ("wide_entries", "mark_places", "mark_sizes")
 
@@ -22,7 +25,7 @@ class Lessons(NamedTuple):
 
     texts: list[str]
     taught: NDArray[np.intp]  # The texts that have targets.
-    targets: NDArray[np.floating]  # A unit vector for each of `taught`.
+    targets: NDArray[np.floating]  # For each of `taught`, a vector as long as the text's weight.
     # An array for each kind of text. A row holds a text, its match, and any that do not match.
     groups: Sequence[NDArray[np.intp]] = ()
 
@@ -45,13 +48,14 @@ def packed(weights: Weights) -> Weights:
 
 def module_inputs(network: Network, ids: NDArray[np.int32], lengths: NDArray[np.int64]) -> Weights:
     """Return the inputs of `ContextModule` for some texts' pieces, laid end to end."""
-    rows, entries = np.minimum(ids, len(network.vectors)), network.weights["wide_entries"]
-    places = np.minimum(entries.searchsorted(rows), len(entries) - 1)
+    distinct, pieces = np.unique(ids, return_inverse=True)
+    rows = np.minimum(distinct, len(network.vectors))
     return {
-        "rows": rows.astype(np.int64),
-        "own_rows": np.where(entries[places] == rows, places, -1),
-        "table_rows": network.wide.each(ids),
+        "pieces": pieces,
         "lengths": lengths,
+        "rows": rows.astype(np.int64),
+        "own_places": network.own_places[rows].astype(np.int64),
+        "table_rows": network.table_rows.each(distinct),
     }
 
 
@@ -63,6 +67,7 @@ def train_network(
     learning_rate: float,
     rng: np.random.Generator,
     verbose: bool,
+    bfloat16: bool = False,
 ) -> Weights:
     """Return the network's weights after training. The table stays as it is."""
     require("torch")
@@ -83,8 +88,10 @@ def train_network(
 
     def inputs_of(texts: NDArray[np.intp]) -> dict[str, NDArray[Any]]:
         sizes = lengths[texts]
-        places = np.arange(sizes.sum()) + np.repeat(offsets[texts] - sizes.cumsum() + sizes, sizes)
-        return module_inputs(network, ids[places], sizes)
+        places = ranges(offsets[texts], offsets[texts] + sizes)
+        filler = PIECES_PER_SIZE - len(places) % PIECES_PER_SIZE
+        pieces = ids[np.pad(places, (0, filler))]
+        return module_inputs(network, pieces, np.append(sizes, filler))
 
     def shuffled(rows: NDArray[np.intp], size: int) -> list[NDArray[np.intp]]:
         order = rng.permutation(rows)
@@ -107,6 +114,7 @@ def train_network(
         lr=learning_rate,
         max_epochs=max_epochs,
         train_split=None,
+        bfloat16=bfloat16,
         callbacks=[RiseAndFall(WARM_UP_SHARE), Progress("ContextEncoder", verbose)],
         verbose=0,
     )

@@ -37,7 +37,7 @@ _SYMMETRIC_MODELS = ("cross-encoder/stsb-", "cross-encoder/quora-")
 _ROWS_TO_NAME = 10
 
 
-def _has_scoring_head(folder: Path) -> bool:
+def has_scoring_head(folder: Path) -> bool:
     """Tell whether the files hold a head; sentence-transformers would make up a random one."""
     architecture = model_architecture(folder)
     if architecture.endswith("ForSequenceClassification"):
@@ -130,7 +130,7 @@ class CrossEncoderScore(TransformerMixin, PairEstimator):
         check_choice(self.directional, "directional", [True, False, "auto"])
         require("sentence_transformers")
         model = full_name(self.model, "cross-encoder", self.revision)
-        if not _has_scoring_head(model_folder(model, SETTINGS, self.revision)):
+        if not has_scoring_head(model_folder(model, SETTINGS, self.revision)):
             raise ValueError(
                 f"{model} is not a cross-encoder: it has no head that scores pairs. For a model "
                 "that encodes single texts, use PairCosine(PretrainedEncoder(...))."

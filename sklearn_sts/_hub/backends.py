@@ -43,7 +43,7 @@ _BERT_MAX_TOKENS = 512
 _NO_REAL_LIMIT = 1_000_000
 
 # Batches that keep a core busy while their activations stay in its cache.
-_ONNX_TOKENS_PER_BATCH = 384
+ONNX_TOKENS_PER_BATCH = 384
 CPU_TOKENS_PER_BATCH = 3072
 _GPU_TOKENS_PER_BATCH = 32_768
 # Where tokens are not counted: sentence-transformers' own default, and more for a mere look-up.
@@ -121,7 +121,7 @@ class OnnxBackend:
         self._normalizes = "Normalize" in model_modules(folder)
         # A quantised model scales its activations to the range of the whole batch, so a text
         # gets the same vector every time only if it runs alone.
-        self._tokens_per_batch = 1 if precision == "int8" else _ONNX_TOKENS_PER_BATCH
+        self._tokens_per_batch = 1 if precision == "int8" else ONNX_TOKENS_PER_BATCH
 
         settings = _transformer_settings(folder)
         tokenizer = _counting_tokenizer((folder / "tokenizer.json").read_text(encoding="utf-8"))
@@ -136,6 +136,7 @@ class OnnxBackend:
             (limit for limit in stated_limits if limit and 0 < limit < _NO_REAL_LIMIT),
             default=_BERT_MAX_TOKENS,
         )
+        self.tokenizer = tokenizer
         self._limit, self._cutting = TokenLimit(int(max_tokens), tokenizer), copy.copy(tokenizer)
         self._cutting.enable_truncation(int(max_tokens))
 
@@ -160,7 +161,8 @@ class OnnxBackend:
 
         return _in_row_order(map_chunks(encode_batch, batches), batches)
 
-    def _run(self, ids: NDArray[np.int64]) -> Floats:
+    def states(self, ids: NDArray[np.int64]) -> Floats:
+        """Return the transformer's output for each token of some rows of equal length."""
         inputs = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
@@ -168,7 +170,10 @@ class OnnxBackend:
             "position_ids": np.indices(ids.shape, dtype=np.int64)[1],
         }
         wanted = {name: inputs[name] for name in self._input_names}
-        vectors = self._pool(self._session.run([self._output_name], wanted)[0])
+        return np.asarray(self._session.run([self._output_name], wanted)[0])
+
+    def _run(self, ids: NDArray[np.int64]) -> Floats:
+        vectors = self._pool(self.states(ids))
         if self._normalizes:
             return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors

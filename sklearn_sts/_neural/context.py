@@ -21,16 +21,35 @@ _NARROW_INERTIA, _WIDE_INERTIA = 3e-9, 3e-7
 WARM_UP_SHARE = 0.02
 
 
+def _convolved(states: Tensor, taps: Tensor) -> Tensor:
+    filters = taps.T[:, None, None, :].contiguous()
+    image = states[None, None].permute(0, 3, 1, 2)
+    out = functional.conv2d(image, filters, padding=(0, len(taps) // 2), groups=len(filters))
+    return out.permute(0, 2, 3, 1)[0, 0]
+
+
+class _Convolution(torch.autograd.Function):
+    """PyTorch's own gradient of this convolution takes a third of the time of training."""
+
+    @staticmethod
+    def forward(context: Any, states: Tensor, taps: Tensor) -> Tensor:
+        context.save_for_backward(states, taps)
+        return _convolved(states, taps)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
+        states, taps = context.saved_tensors
+        padded = functional.pad(states, (0, 0, len(taps) // 2, len(taps) // 2))
+        by_tap = [(padded[at : at + len(states)] * gradient).sum(dim=0) for at in range(len(taps))]
+        return _convolved(gradient, taps.flip(0)), torch.stack(by_tap)
+
+
 def convolve(states: Tensor, taps: Tensor, owners: Tensor) -> Tensor:
     """Convolve each channel with its column of `taps`, never across the end of a text."""
-    reach = len(taps) // 2
     # Gaps of zeros between the texts let one convolution serve them all.
-    places = torch.arange(len(states), device=states.device) + reach * owners
+    places = torch.arange(len(states), device=states.device) + len(taps) // 2 * owners
     spaced = states.new_zeros(int(places[-1]) + 1, states.shape[1]).index_copy(0, places, states)
-    filters = taps.T[:, None, None, :].contiguous()
-    image = spaced[None, None].permute(0, 3, 1, 2)
-    out = functional.conv2d(image, filters, padding=(0, reach), groups=len(filters))
-    return out.permute(0, 2, 3, 1)[0, 0].index_select(0, places)
+    return _Convolution.apply(spaced, taps.to(states.dtype)).index_select(0, places)
 
 
 def sum_by_text(values: Tensor, owners: Tensor, n_texts: int) -> Tensor:
@@ -41,9 +60,11 @@ def sum_by_text(values: Tensor, owners: Tensor, n_texts: int) -> Tensor:
 def run_blocks(states: Tensor, lengths: Tensor, layers: Any, prefix: str = "") -> Tensor:
     """Do what `_context.network.run_blocks` does."""
     owners = torch.repeat_interleave(lengths)
+    if torch.is_autocast_enabled("cpu"):
+        states = states.bfloat16()
     stacks = (layers[prefix + name] for name in ("taps", "from_mean", "expand", "contract"))
     for taps, from_mean, expand, contract in zip(*stacks, strict=True):
-        means = sum_by_text(states, owners, len(lengths)) / lengths[:, None]
+        means = sum_by_text(states, owners, len(lengths)) / lengths.clamp(min=1)[:, None]
         states = (
             states + convolve(states, taps, owners) + (means @ from_mean).index_select(0, owners)
         )
@@ -62,20 +83,22 @@ class ContextModule(nn.Module):
         self.layers = nn.ParameterDict(tensors)
 
     def forward(
-        self, rows: Tensor, own_rows: Tensor, table_rows: Tensor, lengths: Tensor
+        self, pieces: Tensor, lengths: Tensor, rows: Tensor, own_places: Tensor, table_rows: Tensor
     ) -> Tensor:
-        """`own_rows` has each place in `wide`, or -1 where the row in `table_rows` stands."""
-        own = self.wide(own_rows.clamp(min=0))
-        wide_rows = torch.where((own_rows >= 0)[:, None], own, table_rows)
+        """`pieces` point into the last three, which describe each distinct piece once."""
         layers, n_texts = self.layers, len(lengths)
         owners = torch.repeat_interleave(lengths)
-        states = run_blocks(self.narrow(rows), lengths, layers)
-        states = states * (rows < self.narrow.num_embeddings - 1)[:, None]  # Known pieces only.
-        gates = torch.relu(states @ layers["gate"] + 1)
-        corrections = torch.relu_(states @ layers["correct"])
-        sums = sum_by_text(wide_rows * gates[:, None], owners, n_texts) @ layers["from_wide"]
-        sums = sums + sum_by_text(corrections, owners, n_texts) @ layers["from_corrections"]
-        return functional.normalize(sums)
+        states = run_blocks(self.narrow(rows).index_select(0, pieces), lengths, layers)
+        states = states * (rows[pieces] < self.narrow.num_embeddings - 1)[:, None]  # If known.
+        gates = torch.relu(states @ layers["gate"] + 1).float()
+        own = self.wide(own_places.clamp(min=0))
+        wide_rows = torch.where((own_places >= 0)[:, None], own, table_rows)
+        sums = functional.embedding_bag(
+            pieces, wide_rows, lengths.cumsum(0) - lengths, mode="sum", per_sample_weights=gates
+        )
+        corrections = sum_by_text(torch.relu_(states @ layers["correct"]), owners, n_texts)
+        sums = sums @ layers["from_wide"] + corrections @ layers["from_corrections"]
+        return functional.normalize(sums.float())
 
     def weights(self) -> dict[str, NDArray[np.float32]]:
         """Return the weights by the names that `__init__` takes."""
@@ -88,7 +111,7 @@ class FollowOrContrast(nn.Module):
 
     def forward(self, vectors: Tensor, targets: Tensor) -> Tensor:
         if targets.is_floating_point():
-            return 1 - (vectors * targets).sum(dim=1).mean()
+            return 1 - (vectors[: len(targets)] * targets).sum(dim=1).mean()
         anchors, candidates = vectors[: len(targets)], vectors[len(targets) :]
         scores = anchors @ candidates.T / _TEMPERATURE
         return _CONTRAST_WEIGHT * functional.cross_entropy(scores, targets)
