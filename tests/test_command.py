@@ -174,12 +174,12 @@ def test_reranker_decides_on_duplicates_unless_strict():
 
 
 def test_reranker_may_be_the_built_in_similarity():
-    texts = ["The train leaves at noon.", "The train is leaving at noon.", "Stocks fell."]
+    texts = ["I want to buy a sofa.", "I want to purchase a sofa.", "Stocks fell."]
     lines = "\n".join(texts)
     assert "Marked 0" in run("dedupe", stdin=lines).stderr
     assert "Marked 1" in run("dedupe", "--reranker", "similarity", stdin=lines).stderr
     found = run(
-        "search", "-q", "A train departs.", "-k", "1", "--reranker", "similarity", stdin=lines
+        "search", "-q", "I need a couch.", "-k", "1", "--reranker", "similarity", stdin=lines
     )
     text, query, _, score = found.stdout.split("\t")
     assert float(score) == pytest.approx(similarity(query, text), abs=1e-3)
@@ -341,7 +341,7 @@ def test_score_reads_only_a_little_ahead_of_what_it_writes(monkeypatch):
         ),
         {"similarity": "double"},
     )
-    monkeypatch.setattr(models, "as_scorer", lambda _: scorer)
+    monkeypatch.setattr(models, "scorer_of", lambda *_: scorer)
     run("score", "long.csv", "-o", "out.csv")
     rows_read, bytes_written = np.array(seen).T
     assert np.diff(rows_read).max() < 60
@@ -471,9 +471,9 @@ def test_unforeseen_errors_keep_their_cause(monkeypatch, error, message):
     def fail(*_):
         raise ValueError("The model did not load.") from error
 
-    monkeypatch.setattr(models, "resolve", fail)
+    monkeypatch.setattr(models, "scorer_of", fail)
     assert f"did not load. Cause: {message}" in run("score", "pairs.csv", status=1).stderr
-    monkeypatch.setattr(models, "resolve", mock.Mock(side_effect=error))
+    monkeypatch.setattr(models, "scorer_of", mock.Mock(side_effect=error))
     assert run("score", "pairs.csv", status=1).stderr.startswith(f"Error: {message} (in ")
 
 

@@ -130,7 +130,8 @@ _models = _options(
         "-m",
         "--model",
         metavar="FILE|NAME",
-        help="A joblib file that you trust, or a sentence-transformers name or folder.",
+        help="A joblib file that you trust, or a sentence-transformers name or folder. For score "
+        "and evaluate, also 'builtin', 'minilm' or a cross-encoder.",
     ),
     click.option(
         "--vectors",
@@ -141,7 +142,7 @@ _models = _options(
 _reranker = click.option(
     "--reranker",
     metavar="FILE|similarity",
-    help="A model from 'fit' that judges the matches; 'similarity' for our own.",
+    help="A model from 'fit' that judges the matches; 'similarity' or 'minilm' for our own.",
 )
 _min_score = click.option(
     "--min-score",

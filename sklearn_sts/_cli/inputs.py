@@ -47,12 +47,12 @@ class Input(NamedTuple):
 
 
 @contextlib.contextmanager
-def options_prefixed(prefix: str) -> Iterator[None]:
+def options_prefixed(prefix: str, names: str = "column|header|encoding|sheet") -> Iterator[None]:
     """Make an error about a second file advise that file's options, such as --query-column."""
     try:
         yield
     except FrameError as error:
-        options = r"--(no-)?(column|header|encoding|sheet)\b"
+        options = rf"--(no-)?({names})\b"
         raise FrameError(re.sub(options, rf"--\1{prefix}-\2", str(error))) from None
 
 

@@ -38,7 +38,7 @@ _VECTORS_PER_BLOCK = 2000
 def score(source: Input, output: Output, model: str | None, vectors: str | None) -> None:
     with source.open(2) as frame:
         places = frame.text_places(source.columns, 2)
-        scorer = models.as_scorer(models.resolve(model, vectors))
+        scorer = models.scorer_of(model, vectors)
 
         def scored(rows: list[Row]) -> Block:
             columns = map(rounded, scorer.score(frame.texts(rows, places)))
@@ -95,7 +95,7 @@ def evaluate(
     vectors: str | None,
 ) -> None:
     pairs, y = read_labelled(source, target, skip_unlabelled)
-    scorer = models.as_scorer(models.resolve(model, vectors))
+    scorer = models.scorer_of(model, vectors)
     predicted, *probabilities = scorer.score(pairs)
     if scorer.classes is None:
         results = measures.of_scores(y, predicted)
@@ -204,7 +204,7 @@ def cloze(
     items, answers = frame.texts(rows, places), read_answers(frame, rows)
     chooser = models.resolve(model, vectors)
     if stories is not None:
-        with options_prefixed("stories"):
+        with options_prefixed("stories", "encoding"):
             training = sklearn_sts.datasets.load_rocstories(stories, encoding=stories_encoding).data
         encoder = None if chooser is None else models.as_encoder(chooser)
         chooser = sklearn_sts.RNNClozeClassifier(encoder).fit(training)

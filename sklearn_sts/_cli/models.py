@@ -1,5 +1,6 @@
 """From the --model and --vectors options to estimators."""
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ import sklearn_sts
 from sklearn_sts._core.paths import atomic_path
 
 _SAVED_ENDINGS = {".joblib", ".pkl", ".pickle", ".model"}
+_OWN_MODELS = ("builtin", "minilm")
 
 
 def load(path: str) -> Any:
@@ -34,6 +36,20 @@ def save(estimator: Any, path: str) -> None:
         joblib.dump(estimator, draft)
 
 
+def _is_saved(model: str) -> bool:
+    return Path(model).expanduser().is_file() or Path(model).suffix.lower() in _SAVED_ENDINGS
+
+
+def _is_for_similarity(model: str) -> bool:
+    """Tell our own pair networks, and cross-encoders, from saved models and encoders."""
+    if model in _OWN_MODELS or _is_saved(model):
+        return model in _OWN_MODELS
+    from sklearn_sts._features.cross_encoder import has_scoring_head
+    from sklearn_sts._hub.model_folder import SETTINGS, full_name, model_folder
+
+    return has_scoring_head(model_folder(full_name(model, "sentence-transformers", None), SETTINGS))
+
+
 def resolve(model: str | None, vectors: str | None) -> Any:
     """Return the fitted estimator that the options name, or None if they name none."""
     if model is not None and vectors is not None:
@@ -43,8 +59,10 @@ def resolve(model: str | None, vectors: str | None) -> Any:
     if model is None:
         # With no component to remove, the result does not depend on the rows seen so far.
         return sklearn_sts.SIFTransformer(vectors, n_components=0).fit([""])
-    if Path(model).expanduser().is_file() or Path(model).suffix.lower() in _SAVED_ENDINGS:
+    if _is_saved(model):
         return load(model)
+    if model in _OWN_MODELS:
+        raise ValueError(f"--model {model} scores pairs, so only score and evaluate take it.")
     return sklearn_sts.PretrainedEncoder(model).fit([""])
 
 
@@ -63,7 +81,11 @@ def encoder_and_reranker(
 ) -> tuple[Any, Any]:
     """Return the estimators that the options name; None leaves the library its default."""
     encoder = resolve(model, vectors)
-    judge = sklearn_sts.similarity if reranker == "similarity" else reranker and load(reranker)
+    if reranker in ("similarity", *_OWN_MODELS):
+        size = "builtin" if reranker == "similarity" else reranker
+        judge: Any = functools.partial(sklearn_sts.similarity, model=size)
+    else:
+        judge = reranker and load(reranker)
     return None if encoder is None else as_encoder(encoder), judge
 
 
@@ -96,12 +118,14 @@ def _label_scorer(model: Any) -> Scorer:
     return Scorer(classify, columns, classes)
 
 
-def as_scorer(estimator: Any) -> Scorer:
-    """Score pairs with a pair model, an encoder's cosine or, for None, `similarity`."""
-    if estimator is None:
+def scorer_of(model: str | None, vectors: str | None) -> Scorer:
+    """Score pairs with `similarity`, a saved pair model or an encoder's cosine."""
+    if vectors is None and _is_for_similarity(size := model or "builtin"):
         return Scorer(
-            lambda pairs: [np.asarray(sklearn_sts.similarity(*pairs.T))], {"similarity": "double"}
+            lambda pairs: [np.asarray(sklearn_sts.similarity(*pairs.T, model=size))],
+            {"similarity": "double"},
         )
+    estimator = resolve(model, vectors)
     if is_classifier(estimator):
         return _label_scorer(estimator)
     name = "similarity"
