@@ -1,4 +1,4 @@
-"""Score encoders and pair models on the STS sets and on everyday jobs, beside their peers.
+"""Score encoders and your pair models on the STS sets and on everyday jobs, beside their peers.
 
     python examples/compare_models.py                      # Ours and the peers, on validation rows.
     python examples/compare_models.py my.joblib --test     # One model, on the test rows.
@@ -24,7 +24,6 @@ from sklearn.preprocessing import FunctionTransformer
 import sklearn_sts as sts
 
 MODELS: dict[str, Callable[[], Any]] = {
-    "similarity": lambda: lambda pairs: sts.similarity(*zip(*pairs, strict=True)),
     "ContextEncoder": sts.ContextEncoder,
     "SIFTransformer": sts.SIFTransformer,
     "characters": lambda: TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4)),

@@ -87,6 +87,13 @@ def stsb_translated(score: Scorer, split: str) -> float:
     )
 
 
+def sugarcrepe(score: Scorer, split: str) -> float:
+    rows = rows_of("sugarcrepe", split)
+    return np.mean(
+        score(pairs_of(rows.text, rows.same)) > score(pairs_of(rows.text, rows.different))
+    )
+
+
 def banking77(encode: Callable[[list[str]], np.ndarray], split: str) -> float:
     """Return how often the nearest training text has the right intent. It needs an encoder."""
     known, asked = rows_of("banking77", "valid"), rows_of("banking77", "test")

@@ -4,6 +4,7 @@ By default it scores the rows that settings are chosen on; --test scores the tes
 """
 
 import argparse
+import functools
 from collections.abc import Callable
 
 import bm25s
@@ -99,6 +100,8 @@ rankers = [ours, bm25, characters]
 
 print_header(f"Job ({split} rows)", "Default", "BM25", "Character TF-IDF")
 print_shares("SciFact, nDCG@10", [ndcg(rank, "scifact", split) for rank in rankers])
+by_cosine = functools.partial(ours, lexical_weight=0)
+print_shares("SciFact, by the cosine alone", [ndcg(by_cosine, "scifact", split)])
 print_shares("SciFact, misspelt queries", [ndcg(rank, "scifact", split, True) for rank in rankers])
 if split == "test":  # It has no other rows.
     print_shares("Cranfield, nDCG@10", [ndcg(rank, "cranfield", split) for rank in rankers])

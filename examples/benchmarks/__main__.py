@@ -30,6 +30,7 @@ COMPARISONS = {
         encoding.transformer,
         pairs.features,
         pairs.duplicates,
+        pairs.copies,
         pairs.streaming,
         searching.against_bm25,
         searching.against_transformer,

@@ -1,5 +1,6 @@
 """Encoders and vector files against model2vec, WordLlama, sentence-transformers and gensim."""
 
+import functools
 import os
 import subprocess
 import sys
@@ -111,12 +112,22 @@ def context(stories: np.ndarray) -> None:
     for each in (encoder, ContextEncoder(spelling=0).fit(["warm up"])):
         matrix_products(each, stories.ravel()[:20_000].tolist())
     pairs = datasets.fetch_stsbenchmark("train").data
-    compare(
-        "`similarity`, STS Benchmark, per pair",
-        seconds(lambda: similarity(*pairs.T)) / len(pairs),
-        "sentence-transformers",
-        seconds(lambda: peer.encode(pairs[::8].ravel().tolist()), at_least=1) / len(pairs[::8]),
-    )
+    few_pairs = pairs[::8]
+    cosine = seconds(lambda: peer.encode(few_pairs.ravel().tolist()), at_least=1) / len(few_pairs)
+    for model, some in {"builtin": pairs, "minilm": few_pairs}.items():
+        score = functools.partial(similarity, model=model)
+        score(*some[0])
+        for job, first in {
+            "STS Benchmark": some[:, 0],
+            "one text against many": some[0, 0],
+        }.items():
+            ours = seconds(functools.partial(score, first, some[:, 1])) / len(some)
+            compare(
+                f'`similarity`, "{model}", {job}, per pair',
+                ours,
+                "sentence-transformers, two texts",
+                cosine,
+            )
     few = inputs.sentences(100)
     single = seconds(lambda: [peer.encode(text) for text in few]) / len(few)
     ours = seconds(lambda: [encoder.transform([text]) for text in few]) / len(few)

@@ -116,8 +116,16 @@ def duplicates(stories: np.ndarray) -> None:
     ours = time.perf_counter() - start
     note = f"ours drops {n_dropped:,} rows; semhash, at a cosine of 0.9, {len(texts) - len(kept):,}"
     compare(f"`find_duplicates`, {len(texts):,} story sentences", ours, "semhash", theirs, note)
-    texts = inputs.spliced(stories, 1_000_000)
-    ours = seconds(lambda: sts.find_duplicates(texts), at_least=1)
+
+
+def copies(stories: np.ndarray) -> None:
+    for n_texts in (100_000, 1_000_000):
+        against_pandas(inputs.spliced(stories, n_texts))
+
+
+def against_pandas(texts: list[str]) -> None:
+    sts.find_duplicates(texts[:10_000])
+    ours = seconds(lambda: sts.find_duplicates(texts))
     theirs = seconds(pd.Series(texts).drop_duplicates)
     compare(f"`find_duplicates`, {len(texts):,} sentences", ours, "pandas", theirs, "exact matches")
 
