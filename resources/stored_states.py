@@ -27,8 +27,7 @@ class StoredStates(TokenStates):
 
     def __init__(self, texts: list[str]) -> None:
         folder = model_folder(REPOSITORY, (*SETTINGS, ONNX_FILE), REVISION)
-        backend = OnnxBackend(folder, folder / ONNX_FILE, "int8")
-        super().__init__(backend.tokenizer, backend.states)
+        super().__init__(OnnxBackend(folder, folder / ONNX_FILE, "int8"))
         plain = _plain(texts)
         self._rows = {text: row for row, text in enumerate(plain)}
         self.ids, self._offsets = self.tokenize(plain)

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from sklearn_sts._context import comparison
-from sklearn_sts._context.comparison import gives_score, judge, match, read_pairs
+from sklearn_sts._context.comparison import KNOWN, gives_score, judge, match, read_pairs
 from sklearn_sts._context.encoded import PieceEncoder
 from sklearn_sts._context.model_files import CONTEXT_FILE, load_comparison, load_network
 from sklearn_sts._context.network import Network, steps
@@ -168,9 +167,7 @@ class ContextAlignment(FeatureWithWeights):
 
         def judge_some(rows: slice) -> Columns:
             matched = match(pairs, self.weights_, slice(2 * rows.start, 2 * rows.stop))
-            return np.hstack(
-                [matched.text_facts[:, : comparison.KNOWN + 1], judge(matched, self.weights_)]
-            )
+            return np.hstack([matched.text_facts[:, : KNOWN + 1], judge(matched, self.weights_)])
 
         # A blank pair has a row to write too.
         sizes = np.diff(pairs.encoded.offsets)[pairs.texts] + 1

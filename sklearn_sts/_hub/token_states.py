@@ -1,8 +1,6 @@
 """The token states of all-MiniLM-L6-v2, for the pair network to compare."""
 
 import unicodedata
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +10,7 @@ from sklearn_sts._context.network import weighted_sums, window_offsets
 from sklearn_sts._core.batching import equal_length_batches
 from sklearn_sts._core.extras import require
 from sklearn_sts._core.threads import map_chunks
-from sklearn_sts._hub.backends import ONNX_TOKENS_PER_BATCH, onnx_backend
+from sklearn_sts._hub.backends import ONNX_TOKENS_PER_BATCH, OnnxBackend, onnx_backend
 from sklearn_sts._hub.model_folder import SETTINGS, Record, fingerprint, record_model, restore_model
 from sklearn_sts._vectors.lookup import offsets_of
 from sklearn_sts._vectors.pooling import Floats
@@ -38,10 +36,10 @@ def _readable(character: str) -> str:
 
 
 class TokenStates:
-    """Reads texts of any length with a BERT, which `run` applies to rows of token ids."""
+    """Reads texts of any length with a BERT."""
 
-    def __init__(self, tokenizer: Any, run: Callable[[NDArray[np.int64]], Floats]) -> None:
-        self.tokenizer, self._run = tokenizer, run
+    def __init__(self, backend: OnnxBackend) -> None:
+        self._backend, tokenizer = backend, backend.tokenizer
         self.words = [tokenizer.id_to_token(row) for row in range(tokenizer.get_vocab_size())]
         self._ends = self.words.index("[CLS]"), self.words.index("[SEP]")
         self._is_english = np.array([word.isascii() and word[:2] != "##" for word in self.words])
@@ -50,15 +48,13 @@ class TokenStates:
     @classmethod
     def open(cls, files: Record) -> "TokenStates":
         folder = restore_model(files)
-        backend = onnx_backend(folder, folder / ONNX_FILE, "float32", fingerprint(files))
-        return cls(backend.tokenizer, backend.states)
+        return cls(onnx_backend(folder, folder / ONNX_FILE, "float32", fingerprint(files)))
 
     def tokenize(self, texts: list[str]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         """Return the ids of all the texts, and their offsets."""
         texts = [text if text.isascii() else "".join(map(_readable, text)) for text in texts]
-        rows = [
-            row.ids for row in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)
-        ]
+        encodings = self._backend.tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+        rows = [encoding.ids for encoding in encodings]
         ids = np.array([piece for row in rows for piece in row], dtype=np.int32)
         return ids, offsets_of([len(row) for row in rows])
 
@@ -69,7 +65,7 @@ class TokenStates:
         def fill(batch: NDArray[np.intp]) -> None:
             places = windows[batch, None] + np.arange(windows[batch[0] + 1] - windows[batch[0]])
             closed = np.pad(ids[places], [(0, 0), (1, 1)], constant_values=[(0, 0), self._ends])
-            states[places] = self._run(closed.astype(np.int64))[:, 1:-1]
+            states[places] = self._backend.states(closed.astype(np.int64))[:, 1:-1]
 
         map_chunks(fill, equal_length_batches(np.diff(windows), ONNX_TOKENS_PER_BATCH))
         return states
