@@ -12,6 +12,7 @@ nav:
   - fine-tuning.md
   - story-cloze.md
   - search.md
+  - matching.md
   - command.md
   - data.md
   - plots.md

@@ -167,9 +167,10 @@ def _run(job: str, options: dict[str, Any]) -> None:
         how = [options.pop(f"second_{name}") for name in Input._fields[1:]]
         options["second"] = options["second"] and Input(options["second"], *how)
 
-    from sklearn_sts._cli import jobs, searching
+    from sklearn_sts._cli import duplicates, jobs, joining, searching
 
-    getattr(searching if job in ("search", "join") else jobs, job)(source, **options)
+    module = {"search": searching, "join": joining, "dedupe": duplicates}.get(job, jobs)
+    getattr(module, job)(source, **options)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

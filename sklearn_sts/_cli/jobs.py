@@ -1,6 +1,6 @@
-"""What each subcommand does; `search` and `join` are in searching.py."""
+"""What each subcommand does, but for `search`, `join` and `dedupe`, which have their own files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,12 +9,9 @@ from sklearn.base import is_classifier
 
 import sklearn_sts
 from sklearn_sts._cli import measures, models
-from sklearn_sts._cli.duplicates import Cells, find_duplicate_rows
 from sklearn_sts._cli.inputs import (
     Input,
     blocks_with_progress,
-    cell_texts,
-    open_counterpart,
     options_prefixed,
     read_labelled,
     report,
@@ -25,7 +22,6 @@ from sklearn_sts._cli.outputs import SCORE_DECIMALS, Output, rounded
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.groups import encode_flat
 from sklearn_sts._user_files.npy import write_float32
-from sklearn_sts._user_files.reader import Frame
 from sklearn_sts._user_files.rows import Column, Row
 from sklearn_sts._user_files.stories import ITEM_COLUMNS, read_answers
 from sklearn_sts._user_files.writer import Block
@@ -127,66 +123,6 @@ def embed(source: Input, output: Output, model: str | None, vectors: str | None)
             )
             output.write(frame, {f"v{index}": "float" for index in range(width)}, blocks)
         report_columns(frame, places)
-
-
-def _places_to_compare(frame: Frame, columns: Sequence[Column]) -> list[int]:
-    """Return the columns given, or else all. A guess could make different rows look the same."""
-    chosen = columns or range(frame.width)
-    return frame.text_places(chosen, len(chosen))
-
-
-def _read_reference(source: Input, frame: Frame, places: Sequence[int]) -> tuple[list[Row], Cells]:
-    """Read the --against file's counterparts of some columns of `frame`."""
-    with open_counterpart(source, "against", frame, places) as (other, columns):
-        other_places = _places_to_compare(other, columns)
-        rows = other.rows()
-    if len(other_places) != len(places):
-        raise ValueError(
-            f"Cannot compare {len(places)} column(s) of {frame.name} with {len(other_places)} of "
-            f"{other.name}. Choose as many of each, with --column and --against-column."
-        )
-    report_columns(other, other_places)
-    return rows, cell_texts(rows, other_places)
-
-
-def dedupe(
-    source: Input,
-    output: Output,
-    model: str | None,
-    vectors: str | None,
-    drop: bool,
-    second: Input | None,
-    threshold: float | None,
-    strict: bool | None,
-    reranker: str | None,
-) -> None:
-    with source.open() as frame:
-        places, rows = _places_to_compare(frame, source.columns), frame.rows(keep_blank=True)
-    originals, reference = _read_reference(second, frame, places) if second else (rows, None)
-    encoder, judge = models.encoder_and_reranker(model, vectors, reranker)
-    found = find_duplicate_rows(
-        cell_texts(rows, places),
-        reference,
-        strict=reranker is None if strict is None else strict,
-        threshold=threshold,
-        encoder=encoder,
-        reranker=judge,
-    )
-    marks = {
-        duplicate: (originals[original].number, round(value, SCORE_DECIMALS))
-        for duplicate, (original, value) in found.items()
-    }
-    if drop:
-        kept = ((row, ()) for index, row in enumerate(rows) if index not in marks)
-        output.write(frame, {}, [kept])
-    else:
-        marked = ((row, marks.get(index, (None, None))) for index, row in enumerate(rows))
-        output.write(frame, {"duplicate_of_line": "int64", "duplicate_score": "double"}, [marked])
-    report_columns(frame, places)
-    if len(places) > 1 and not source.columns:
-        report("Whole rows were compared. To compare only some columns, choose them with -c.")
-    done = "Dropped" if drop else "Marked"
-    report(f"{done} {len(marks):,} duplicate(s) among {len(rows):,} rows.")
 
 
 def cloze(
