@@ -23,7 +23,7 @@ from sklearn_sts import SimilarityIndex, SimilarityRegressor, find_duplicates, s
 from sklearn_sts._core import threads
 from sklearn_sts._index import near_terms, ranking
 from sklearn_sts._index.passages import cut_into_passages
-from sklearn_sts._index.terms import count_terms
+from sklearn_sts._text.terms import count_terms
 
 
 def numbered(vectors):

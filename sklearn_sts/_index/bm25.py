@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn_sts._core.jit import subroutine
 from sklearn_sts._index.near_terms import NearTerms
 from sklearn_sts._index.sparse_rows import SparseRows
-from sklearn_sts._index.terms import Vocabulary, count_terms
+from sklearn_sts._text.terms import Vocabulary, count_terms
 from sklearn_sts._vectors.pooling import Floats
 
 # BM25's usual k1 and b.

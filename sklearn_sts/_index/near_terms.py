@@ -13,10 +13,10 @@ from sklearn_sts._core.batching import spans
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.threads import map_chunks
 from sklearn_sts._index.sparse_rows import SparseRows
-from sklearn_sts._index.terms import Vocabulary
 from sklearn_sts._text.folding import END
 from sklearn_sts._text.ngrams import Ngrams, hash_ngrams
 from sklearn_sts._text.slips import SlipIndex
+from sklearn_sts._text.terms import Vocabulary
 from sklearn_sts._vectors.pooling import Floats
 
 # Below this cosine of their n-grams, two words seldom share more than an ending.

@@ -1,10 +1,9 @@
-"""The terms that a search index counts, as a view of the reader's words.
+"""The terms that search counts and that joins compare.
 
-A term is a word; a compound such as "AB-12" also counts whole, without its punctuation. Where a
-script has no spaces, every short run of characters is a term. Quantities have their one form.
+A term is a word; a compound such as "AB-12" or "A B R" also counts whole, as "ab12" or "abr". Where
+a script has no spaces, every short run of characters is a term. Quantities have their one form.
 """
 
-import functools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +28,7 @@ from sklearn_sts._text.folding import (
     ranges,
     to_strings,
 )
-from sklearn_sts._text.hashing import SEED, Hashes, extend, extend_over, hash_words
+from sklearn_sts._text.hashing import SEED, Hashes, extend, extend_over
 from sklearn_sts._text.lexicon import AUXILIARIES, FUNCTION_WORDS
 from sklearn_sts._text.reader import find_quantities, rewritten
 from sklearn_sts._text.splitting import JOIN_NOTHING, find_words
@@ -39,7 +38,9 @@ _SHORTEST_RUN, _LONGEST_RUN, _SYMBOL_LENGTH = 2, 4, 2
 _MOST_TERMS_PER_WORD = _LONGEST_RUN - _SHORTEST_RUN + 1
 # Names and titles lead with what matters most, and put what matters least in parentheses.
 _LEAD_BONUS, _ASIDE_COUNT = 0.5, 0.5
-_OPENING, _CLOSING, _POINT = (PUNCTUATION | ord(mark) for mark in "().")
+_OPENING, _CLOSING, _POINT, _APOSTROPHE = (PUNCTUATION | ord(mark) for mark in "().'")
+# A single letter can be an initial, a numeral or a vitamin.
+FUNCTION_TERMS = frozenset(word for word in FUNCTION_WORDS | AUXILIARIES if len(word) > 1)
 
 
 class Vocabulary(NamedTuple):
@@ -59,18 +60,11 @@ class Vocabulary(NamedTuple):
         return self.codes[self.offsets()[:-1]] < SYMBOL
 
     def is_function_word(self) -> NDArray[np.bool_]:
-        return np.isin(self.hashes, _function_words())
+        return np.array([term in FUNCTION_TERMS for term in self.strings()], np.bool_)
 
     def has_digit(self) -> NDArray[np.bool_]:
         are_digits = (self.codes >= DIGIT) & (self.codes < SYMBOL)
         return np.logical_or.reduceat(are_digits, self.offsets()[:-1])
-
-
-@functools.cache
-def _function_words() -> Hashes:
-    # A single letter can be an initial, a numeral or a vitamin.
-    words = [word for word in FUNCTION_WORDS | AUXILIARIES if len(word) > 1]
-    return hash_words(words, strip_accents=True)
 
 
 @subroutine
@@ -87,13 +81,24 @@ def _retagged(folded: Codes) -> Codes:
 
 
 @subroutine
-def _links_words(codes: Codes, position: int) -> bool:
-    is_mark = PUNCTUATION <= codes[position] < SPACE
-    return is_mark and codes[position - 1] < SYMBOL and codes[position + 1] < SYMBOL
+def _is_lone_letter(codes: Codes, position: int) -> bool:
+    is_letter = codes[position] < DIGIT and codes[position + 1] >= SYMBOL
+    return is_letter and codes[position - 1] >= SYMBOL and codes[position - 1] != _APOSTROPHE
+
+
+@subroutine
+def _goes_on(codes: Codes, end: int, as_names: bool) -> bool:
+    """Tell whether the word that ends here goes on, as in "AB-12", "A B R" and "J. R. Ewing"."""
+    is_mark = codes[end] == _APOSTROPHE if as_names else PUNCTUATION <= codes[end] < SPACE
+    if is_mark and codes[end + 1] < SYMBOL:
+        return True
+    gap = end + 1 if codes[end] == _POINT and codes[end + 1] >= SPACE else end
+    is_gap = codes[gap] == _POINT or SPACE <= codes[gap] < END
+    return is_gap and _is_lone_letter(codes, end - 1) and _is_lone_letter(codes, gap + 1)
 
 
 @kernel
-def _find_terms(folded: Codes, n_texts: int) -> tuple[Any, ...]:
+def _find_terms(folded: Codes, n_texts: int, as_names: bool) -> tuple[Any, ...]:
     """Return the arguments of `_number`, then each term's count and each text's first term."""
     codes = _retagged(folded)
     word_starts, word_ends, word_hashes, word_offsets, _ = find_words(codes, n_texts, JOIN_NOTHING)
@@ -101,20 +106,21 @@ def _find_terms(folded: Codes, n_texts: int) -> tuple[Any, ...]:
     starts, ends = np.empty(room, np.int64), np.empty(room, np.int64)
     hashes, counts = np.empty(room, np.uint64), np.empty(room, np.float32)
     offsets = np.zeros(n_texts + 1, np.int64)
-    size, compound_start, compound = 0, 0, SEED
+    size, compound_start, compound, goes_on = 0, 0, SEED, False
     for text in range(n_texts):
         count = 1.0
         for word in range(word_offsets[text], word_offsets[text + 1]):
             start, end, first = word_starts[word], word_ends[word], size
             if codes[start] < SYMBOL:
+                is_first, goes_on = not goes_on, _goes_on(codes, end, as_names)
                 starts[size], ends[size], hashes[size] = start, end, word_hashes[word]
-                size += 1
-                if _links_words(codes, start - 1):
+                size += not as_names or (is_first and not goes_on)
+                if is_first:
+                    compound_start, compound = start, word_hashes[word]
+                else:
                     compound = extend_over(compound, codes, start, end)
                     starts[size], ends[size], hashes[size] = compound_start, end, compound
-                    size += not _links_words(codes, end)
-                else:
-                    compound_start, compound = start, word_hashes[word]
+                    size += not goes_on
             elif codes[start] < PUNCTUATION:
                 state, length, end = SEED, 0, start
                 while length < _LONGEST_RUN and SYMBOL <= codes[end] < PUNCTUATION:
@@ -145,19 +151,22 @@ def _number(
     return numbers.astype(np.int32), vocabulary
 
 
-def _count_chunk(texts: list[str]) -> tuple[sparse.csr_array, Vocabulary]:
+def _count_chunk(texts: list[str], as_names: bool = False) -> tuple[sparse.csr_array, Vocabulary]:
     plain = list(texts)
     for row, found in find_quantities(texts, bare_digits=False, loosely=True).items():
         plain[row] = rewritten(texts[row], found)
-    *terms, counts, offsets = _find_terms(fold(plain, strip_accents=True), len(texts))
+    *terms, counts, offsets = _find_terms(fold(plain, strip_accents=True), len(texts), as_names)
     numbers, vocabulary = _number(*terms)
     shape = len(texts), len(vocabulary.hashes)
     return sparse.csr_array((counts, numbers, offsets.astype(np.int32)), shape), vocabulary
 
 
-def count_terms(texts: list[str]) -> tuple[sparse.csr_array, Vocabulary]:
-    """Return a matrix of texts by terms, in which a repeated term has several entries."""
-    chunks = map_chunks(lambda rows: _count_chunk(texts[rows]), text_chunks(texts))
+def count_terms(texts: list[str], as_names: bool = False) -> tuple[sparse.csr_array, Vocabulary]:
+    """Return a matrix of texts by terms, in which a repeated term has several entries.
+
+    Read `as_names`, no letter counts twice: "O'Brien" and "A B R" are one term, and "AB-12" is two.
+    """
+    chunks = map_chunks(lambda rows: _count_chunk(texts[rows], as_names), text_chunks(texts))
     if len(chunks) == 1:
         return chunks[0]
     every = Vocabulary(*map(np.concatenate, zip(*(terms for _, terms in chunks), strict=True)))
