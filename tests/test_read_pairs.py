@@ -41,6 +41,14 @@ def assert_clean(result):
     assert result.target.tolist() == [row[2] for row in ROWS]
 
 
+def test_a_question_is_a_third_column_only_if_it_is_chosen(tmp_path):
+    content = "question,reference,answer,grade\nWhy?,It rains.,Rain,4\n,It snows.,Sun,0\n"
+    found = read(tmp_path, content, columns=["reference", "answer", "question"])
+    assert found.data.tolist() == [["It rains.", "Rain", "Why?"], ["It snows.", "Sun", ""]]
+    assert found.target.tolist() == [4, 0]
+    assert read(tmp_path, content).data.tolist() == found.data[:, :2].tolist()
+
+
 @pytest.mark.parametrize("delimiter", ",;\t|")
 @pytest.mark.parametrize(
     "rows",

@@ -45,6 +45,10 @@ class Input(NamedTuple):
         """Return the places of the columns given, or else of the one evident column of text."""
         return frame.text_places(self.columns, len(self.columns) or 1)
 
+    def pair_places(self, frame: Frame) -> list[int]:
+        """Return the places of a pair's texts and, if a third column is given, of its question."""
+        return frame.text_places(self.columns, 3 if len(self.columns) == 3 else 2)
+
 
 @contextlib.contextmanager
 def options_prefixed(prefix: str, names: str = "column|header|encoding|sheet") -> Iterator[None]:
@@ -100,7 +104,7 @@ def read_labelled(
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """Return pairs, and their scores or labels."""
     with source.open(2, target) as frame:
-        places = frame.text_places(source.columns, 2)
+        places = source.pair_places(frame)
         targets = frame.target_places(target, places)
         if len(targets) != 1:
             raise frame.error(
@@ -110,7 +114,7 @@ def read_labelled(
         rows = frame.rows()
         pairs, labels = frame.texts(rows, places), read_labels(frame, rows, targets[0])
         unlabelled = is_unlabelled(labels)
-        incomplete = unlabelled | lacks_text(pairs)
+        incomplete = unlabelled | lacks_text(pairs[:, :2])
         if incomplete.any():
             first = incomplete.argmax()
             where = frame.where(rows[first].number)

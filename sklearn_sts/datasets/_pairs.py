@@ -32,8 +32,9 @@ def read_pairs(
     ----------
     path : path
         A CSV, TSV, JSON, JSON Lines, Parquet or xlsx file. Text files may be gzipped.
-    columns : pair of str or int, default=None
-        The two text columns, by name or by position from 0. None takes the evident ones.
+    columns : sequence of str or int, default=None
+        The two text columns, by name or by position from 0. None takes the evident ones. For a
+        grader, name three: the reference, the answer and the question.
     target : str or int, default=None
         The column of scores or labels. None takes the evident one, if there is one.
     header : bool, default=None
@@ -50,8 +51,8 @@ def read_pairs(
     Returns
     -------
     Bunch, or the tuple (data, target) if `return_X_y`
-        `data` of shape (n, 2); `target`, which is None if there is no evident label column and
-        has NaN (or None, among words) for a blank; each row's `line` in the file; and
+        `data` of shape (n, 2) or (n, 3); `target`, which is None if there is no evident label
+        column and has NaN (or None, among words) for a blank; each row's `line` in the file; and
         `n_passed_over`, the number of empty and title rows.
 
     Warns
@@ -77,12 +78,12 @@ def read_pairs(
     with open_frame(
         path, wanted, n_columns=2, header=header, format=format, encoding=encoding, sheet=sheet
     ) as frame:
-        places = frame.text_places(chosen, 2)
+        places = frame.text_places(chosen, 3 if len(chosen) == 3 else 2)
         targets, rows = frame.target_places(target, places), frame.rows()
     data, labels = frame.texts(rows, places), None
     if len(targets) == 1:
         labels = read_labels(frame, rows, targets[0])
-        if (doubtful := lacks_text(data) & ~is_unlabelled(labels)).any():
+        if (doubtful := lacks_text(data[:, :2]) & ~is_unlabelled(labels)).any():
             warnings.warn(
                 f"{frame.name}: {doubtful.sum():,} row(s) have a label but a blank text; the "
                 f"first is {frame.where(rows[doubtful.argmax()].number)}.",
