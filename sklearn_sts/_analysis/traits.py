@@ -19,7 +19,7 @@ from sklearn_sts._text.hashing import (
     hash_words,
 )
 from sklearn_sts._wordnet.database import Dictionary
-from sklearn_sts._wordnet.morphology import N_POS, NOUN, VERB, base_forms
+from sklearn_sts._wordnet.morphology import N_POS, N_RULES, NOUN, VERB, base_forms
 
 # Tags beyond WordNet's four parts of speech.
 OTHER, MARK, UNTAGGED = N_POS, N_POS + 1, -1
@@ -93,6 +93,7 @@ def find_traits(
     numbers = np.empty(n_words, dtype=np.uint64)
     entries = np.empty(n_words, dtype=np.int32)
     first_senses = np.empty(n_words, dtype=np.int32)
+    forms = np.empty(N_RULES + len(dictionary.irregular.items), dtype=np.int64)
     next_start = n_words * 0  # A literal 0 would compile each subroutine twice.
     for word in range(n_words):
         start = end = next_start
@@ -113,15 +114,7 @@ def find_traits(
         tag = int(given_tags[first_tokens[word]])
         if tag == UNTAGGED and role != CONTENT:
             tag = VERB if role == AUXILIARY else MARK if role == PUNCTUATION_MARK else OTHER
-        row = find(dictionary.table, lemma)
-        first = best = -1
-        for pos in range(N_POS):
-            if tag == UNTAGGED or tag == pos:
-                first_here, best_here = base_forms(dictionary, spellings, start, end, row, pos)
-                if best_here >= 0 and (
-                    best < 0 or dictionary.counts[best_here] > dictionary.counts[best]
-                ):
-                    first, best = first_here, best_here
+        best, first = base_forms(dictionary, spellings, start, end, tag, forms)
         if best >= 0:
             tag, lemma = best % N_POS, dictionary.hashes[best // N_POS]
         tags[word] = NOUN if tag == UNTAGGED else tag

@@ -30,9 +30,9 @@ _BY_SIDE = ["ngrams_found", "words_found", "missing_codes"]
 _NGRAMS_FOUND, _WORDS_FOUND, _MISSING_CODES = range(len(_BY_SIDE))
 _N_SYMMETRIC, _N_BY_SIDE = len(_SYMMETRIC), len(_BY_SIDE)
 
-# Several slots for each n-gram of a large corpus in one language, in half a megabyte.
-_SLOT_BITS = 19
-_SLOT_SHIFT = np.uint64(64 - _SLOT_BITS)
+# Several buckets for each n-gram of a large corpus in one language, in half a megabyte.
+_BUCKET_BITS = 19
+_BUCKET_SHIFT = np.uint64(64 - _BUCKET_BITS)
 # Weights are bytes. At this scale they hold the inverse frequencies of a billion texts.
 _STEPS_PER_NAT = 10
 # In a shorter word, one letter makes another word too often.
@@ -54,11 +54,12 @@ Weights = NDArray[np.uint8]
 def _mark(marks: Hashes, key: np.uint64, side: int) -> tuple[bool, bool]:
     """Note that a text has a well-mixed key; tell if it had it before, and if the other has."""
     key, mask = key >> _SIDE_BITS, np.uint64(len(marks) - 1)
-    slot = key & mask
-    while marks[slot] and marks[slot] >> _SIDE_BITS != key:
-        slot = (slot + np.uint64(1)) & mask
-    sides, own = marks[slot] & _SIDE_MASK, np.uint64(1 << side)
-    marks[slot] |= key << _SIDE_BITS | own
+    cell = key & mask
+    # One test, which seldom holds: the processor cannot guess whether a key is new.
+    while (marks[cell] != 0) & (marks[cell] >> _SIDE_BITS != key):
+        cell = (cell + np.uint64(1)) & mask
+    sides, own = marks[cell] & _SIDE_MASK, np.uint64(1 << side)
+    marks[cell] |= key << _SIDE_BITS | own
     return sides & own != 0, sides & ~own != 0
 
 
@@ -69,14 +70,14 @@ def _mark_ngrams(
     """Mark a text's distinct n-grams; count and weigh them all, then those that the other has."""
     count = squares = n_shared = shared_squares = 0
     for place in range(ngrams.offsets[text], ngrams.offsets[text + 1]):
-        key = ngrams.hashes[place]
+        key = ngrams.hashes[np.uint64(place)]
         is_repeat, is_shared = _mark(marks, key, text % 2)
-        if not is_repeat:
-            square = int(weights[key >> _SLOT_SHIFT]) ** 2
-            count += 1
-            squares += square
-            n_shared += is_shared
-            shared_squares += is_shared * square
+        is_new = 1 - int(is_repeat)
+        square = is_new * int(weights[key >> _BUCKET_SHIFT]) ** 2
+        count += is_new
+        squares += square
+        n_shared += is_new * is_shared
+        shared_squares += is_shared * square
     return count, float(squares), n_shared, float(shared_squares)
 
 
@@ -98,35 +99,26 @@ def _compare_ngrams(
 
 
 @subroutine
-def _mark_word(
-    codes: Codes, start: int, end: int, is_fuzzy: bool, side: int, marks: Hashes
-) -> bool:
-    """Mark a word and, if fuzzy, its forms with one letter less; tell if the other text has any."""
-    is_found, state = False, SEED
-    for position in range(start, end):
-        if is_fuzzy:
-            shortened = extend_over(state, codes, position + 1, end)
-            is_found |= _mark(marks, scramble(shortened), side)[1]
-        state = extend(state, codes[np.uint64(position)])
-    return _mark(marks, scramble(state), side)[1] or is_found
-
-
-@subroutine
 def _mark_words(ngrams: Ngrams, text: int, marks: Hashes) -> float:
     """Mark a text's words; return the share, by length, that match the other text's marks."""
-    codes, start = ngrams.codes, ngrams.code_offsets[text]
+    codes, start = ngrams.codes, ngrams.code_offsets[text] + 1
     n_found = n_letters = 0
     while start < ngrams.code_offsets[text + 1]:
-        end, has_digit = start, False
-        while codes[np.uint64(end)] < SYMBOL:
+        end, has_digit, whole = start, False, SEED
+        # An ideograph or an emoji is a word by itself.
+        while end == start or max(codes[np.uint64(start)], codes[np.uint64(end)]) < SYMBOL:
             has_digit |= is_digit(codes[np.uint64(end)])
+            whole = extend(whole, codes[np.uint64(end)])
             end += 1
-        end = max(end, start + 1)  # An ideograph or an emoji is a word by itself.
-        if codes[start] != GAP:
-            is_fuzzy = _MIN_FUZZY_LENGTH <= end - start <= MAX_LETTERS and not has_digit
-            n_found += (end - start) * _mark_word(codes, start, end, is_fuzzy, text % 2, marks)
-            n_letters += end - start
-        start = end
+        is_found, state = _mark(marks, scramble(whole), text % 2)[1], SEED
+        is_fuzzy = _MIN_FUZZY_LENGTH <= end - start <= MAX_LETTERS and not has_digit
+        for dropped in range(start, end if is_fuzzy else start):
+            shortened = extend_over(state, codes, dropped + 1, end)
+            is_found |= _mark(marks, scramble(shortened), text % 2)[1]
+            state = extend(state, codes[np.uint64(dropped)])
+        n_found += (end - start) * is_found
+        n_letters += end - start
+        start = end + (codes[np.uint64(end)] == GAP)
     return n_found / max(n_letters, 1)
 
 
@@ -192,12 +184,12 @@ def _compare(ngrams: Ngrams, weights: Weights, directional: bool) -> Columns:
 def _count_texts(
     ngrams: Ngrams, first_text: int, counts: NDArray[np.int64], last_seen: NDArray[np.int64]
 ) -> None:
-    """Add, for each slot, the number of texts that have an n-gram in it."""
+    """Add, for each bucket, the number of texts that have an n-gram in it."""
     for text in range(len(ngrams.offsets) - 1):
         for place in range(ngrams.offsets[text], ngrams.offsets[text + 1]):
-            slot = ngrams.hashes[place] >> _SLOT_SHIFT
-            counts[slot] += last_seen[slot] != first_text + text
-            last_seen[slot] = first_text + text
+            bucket = ngrams.hashes[place] >> _BUCKET_SHIFT
+            counts[bucket] += last_seen[bucket] != first_text + text
+            last_seen[bucket] = first_text + text
 
 
 class SpellingOverlap(FeatureWithWeights):
@@ -263,8 +255,8 @@ class SpellingOverlap(FeatureWithWeights):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn how rare each n-gram is among both texts of the pairs `X`; `y` is ignored."""
         texts = self._pairs_to_fit(X)
-        counts = np.zeros(1 << _SLOT_BITS, dtype=np.int64)
-        last_seen = np.full(1 << _SLOT_BITS, -1, dtype=np.int64)
+        counts = np.zeros(1 << _BUCKET_BITS, dtype=np.int64)
+        last_seen = np.full(1 << _BUCKET_BITS, -1, dtype=np.int64)
         for rows in text_chunks(texts):
             _count_texts(ngrams_of(texts[rows]), rows.start, counts, last_seen)
         # scikit-learn's smoothed inverse document frequency.

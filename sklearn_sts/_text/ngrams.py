@@ -86,17 +86,14 @@ def _hash_ngrams(folded: Codes, n_texts: int) -> tuple[Hashes, Places, Codes, Pl
         end = text_offsets[text + 1]
         for start in range(text_offsets[text], end - 1):
             state, length = SEED, 0
-            for position in range(start, end):
-                code = codes[position]
+            # No branch depends on where a word ends, which the processor cannot guess.
+            for step in range(_LONGEST):
+                code = codes[np.uint64(min(start + step, end - 1))]
                 length += _SYMBOL_LENGTH if SYMBOL <= code < PUNCTUATION else 1
-                if length > _LONGEST:
-                    break
                 state = extend(state, code)
-                if length >= _SHORTEST:
-                    hashes[size] = scramble(state)
-                    size += 1
-                if code == GAP and position > start:
-                    break
+                hashes[np.uint64(size)] = scramble(state)
+                size += (length >= _SHORTEST) & (length <= _LONGEST)
+                length += _LONGEST * ((code == GAP) & (step > 0))
         offsets[text + 1] = size
     return hashes[:size], offsets, codes, text_offsets
 

@@ -108,7 +108,9 @@ _TIME = re.compile(
 )
 _CHAIN = re.compile(rf"\d+(?:[-/:]\d+){{2,}}{_END}")
 # One test spares most numbers the six above.
-_MAY_BE_DATE_OR_TIME = re.compile(rf"\d+[-/:.]\d|\w+ ?[ap]\.?m|(\d\w*( of)?[ -])?{_MONTH}")
+_MAY_BE_DATE_OR_TIME = re.compile(
+    rf"\d+([-/:]|\.\d+\.)\d|\w+(\.\d\d)? ?[ap]\.?m|(\d\w*( of)?[ -])?{_MONTH}"
+)
 _SIGN_AND_CURRENCY = re.compile(r"(-|minus |negative )?(?:([$€£¥₹]) ?(-)?)?")
 _UNIT = re.compile(r"(?:(?<=half) an?\b)?[ -]?([%$€£¥₹¢]|[°μa-zA-Z]+)([ /][a-zA-Z]+)?", re.I)
 _ONE_GROUP = re.compile(r"\d{1,3}[.,]\d{3}(?![.,]?\d)")

@@ -1,11 +1,9 @@
 """Undoing inflection by WordNet's rules, in the order that NLTK applies them."""
 
-from typing import Any
-
 import numpy as np
 
 from sklearn_sts._core.jit import subroutine
-from sklearn_sts._text.folding import Codes
+from sklearn_sts._text.folding import Codes, Places
 from sklearn_sts._text.hashing import SEED, extend, extend_over, find
 from sklearn_sts._wordnet.database import Dictionary
 
@@ -27,45 +25,43 @@ _RULES = np.array(
     ],
     dtype=np.int64,
 )
+N_RULES = len(_RULES)
 _FIRST_RULES = np.searchsorted(_RULES[:, 0], np.arange(N_POS + 1))
 
 
 @subroutine
-def _consider(
-    dictionary: Dictionary, word: Any, pos: int, first: int, best: int
-) -> tuple[int, int]:
-    entry = word * N_POS + pos
-    if word < 0 or dictionary.senses.offsets[entry] == dictionary.senses.offsets[entry + 1]:
-        return first, best
-    is_best = best < 0 or dictionary.counts[entry] > dictionary.counts[best]
-    return (entry if first < 0 else first), (entry if is_best else best)
-
-
-@subroutine
 def base_forms(
-    dictionary: Dictionary, codes: Codes, start: int, end: int, word: int, pos: int
+    dictionary: Dictionary, codes: Codes, start: int, end: int, tag: int, forms: Places
 ) -> tuple[int, int]:
-    """Return the entries of a word's first and of its most frequent base form, or -1.
+    """Return a word's most frequent entry, and its first one of that part of speech; or -1.
 
-    `word` is the dictionary's row for `codes[start:end]`, or -1.
+    A negative `tag` allows any part of speech. `forms` is room for the word's candidates.
     """
-    first, best = _consider(dictionary, word, pos, -1, -1)
-    irregular, entry = dictionary.irregular, word * N_POS + pos
-    if word >= 0 and irregular.offsets[entry] < irregular.offsets[entry + 1]:
-        for item in range(irregular.offsets[entry], irregular.offsets[entry + 1]):
-            first, best = _consider(dictionary, np.int64(irregular.items[item]), pos, first, best)
-        return first, best
-    for rule in range(_FIRST_RULES[pos], _FIRST_RULES[pos + 1]):
-        stem_end = end - _RULES[rule, 1]
-        applies = stem_end >= start
-        at = end - 1
-        while applies and at >= stem_end:
-            applies = codes[at] == _RULES[rule, 2 + at - stem_end]
-            at -= 1
-        if applies:
-            state = extend_over(SEED, codes, start, stem_end)
-            for at in range(2 + _LONGEST, 2 + 2 * _LONGEST):
-                if _RULES[rule, at]:
-                    state = extend(state, _RULES[rule, at])
-            first, best = _consider(dictionary, find(dictionary.table, state), pos, first, best)
-    return first, best
+    senses, irregular, counts = dictionary.senses.offsets, dictionary.irregular, dictionary.counts
+    word = forms[0] = find(dictionary.table, extend_over(SEED, codes, start, end))
+    best = first_of_best = -1
+    for pos in range(max(tag, 0), N_POS if tag < 0 else min(tag + 1, N_POS)):
+        entry, n_forms = word * N_POS + pos, 1
+        if word >= 0:
+            for item in range(irregular.offsets[entry], irregular.offsets[entry + 1]):
+                forms[n_forms] = irregular.items[item]
+                n_forms += 1
+        for rule in range(_FIRST_RULES[pos], _FIRST_RULES[pos + 1] if n_forms == 1 else 0):
+            stem_end, at = end - _RULES[rule, 1], end - 1
+            while at >= stem_end >= start and codes[at] == _RULES[rule, 2 + at - stem_end]:
+                at -= 1
+            if at < stem_end:
+                state = extend_over(SEED, codes, start, stem_end)
+                for at in range(2 + _LONGEST, 2 + 2 * _LONGEST):
+                    if _RULES[rule, at]:
+                        state = extend(state, _RULES[rule, at])
+                forms[n_forms] = find(dictionary.table, state)
+                n_forms += 1
+        first = -1
+        for form in range(n_forms):
+            entry = forms[form] * N_POS + pos
+            if entry >= 0 and senses[entry] < senses[entry + 1]:
+                first = entry if first < 0 else first
+                if best < 0 or counts[entry] > counts[best]:
+                    best, first_of_best = entry, first
+    return best, first_of_best
