@@ -92,8 +92,9 @@ def test_no_words_match_nothing():
 
 
 def test_words_of_names():
-    texts = ["H. G. V. Hire B.V.", "", "Zoë O'Brien-Møller's two", "zoe"]
-    offsets, numbers, words = name_words(texts)
+    texts = ["H. G. V. Hire B.V.", "", "Zoë O'Brien-Møller's (two)", "zoe"]
+    offsets, numbers, words, is_aside = name_words(texts)
+    assert is_aside.nonzero()[0].tolist() == [6]
     assert offsets.tolist() == [0, 3, 3, 7, 8]
     assert " ".join(words[at] for at in numbers) == "hgv hire bv zoe obrien mollers 2 zoe"
     assert len(words) == 7

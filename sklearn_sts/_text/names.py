@@ -59,14 +59,15 @@ def plain_letters(words: Sequence[str]) -> list[str]:
     return [word if word.isascii() else word.translate(_PLAIN_LETTERS) for word in words]
 
 
-def name_words(texts: list[str]) -> tuple[Places, Places, list[str]]:
+def name_words(texts: list[str]) -> tuple[Places, Places, list[str], NDArray[np.bool_]]:
     """Return the texts' offsets, the number of each word in order, and the distinct plain words.
 
+    Last comes whether each word in order stands in parentheses.
     "K. T. R." and "O'Brien" are one word each, and "Wi-Fi" is two.
     """
     counts, vocabulary = count_terms(texts, as_names=True)
     numbers, words = pd.factorize(np.array(plain_letters(vocabulary.strings()), object))
-    return counts.indptr.astype(np.int64), numbers[counts.indices], words.tolist()
+    return counts.indptr.astype(np.int64), numbers[counts.indices], words.tolist(), counts.data < 1
 
 
 def acronym(words: Sequence[str]) -> str:
