@@ -5,6 +5,7 @@ import io
 import json
 import re
 import zipfile
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from conftest import need
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from sklearn_sts._user_files import delimited as delimited_files
+from sklearn_sts._user_files import reader, sources
 from sklearn_sts._user_files.reader import open_frame
 from sklearn_sts.datasets import read_pairs
 
@@ -236,6 +239,47 @@ def test_whatever_csv_writes_is_read_back(tmp_path_factory, pairs, delimiter):
     assume(delimiter != "\t" or not any({"\t", "\n"} <= set(a + b) for a, b in pairs))
     content = delimited([HEADER, *([*pair, 1] for pair in pairs)], delimiter)
     assert read(tmp_path_factory.mktemp("round"), content).data.tolist() == list(map(list, pairs))
+
+
+LINES = [
+    "a,b",
+    '"a,""b""",c',
+    ' a ,"b,"',
+    'a"b,c"',
+    ",b",
+    " , ",
+    "",
+    '"a\nb",c',
+    '"a"b,c',
+    "a",
+    '"a,b',
+]
+
+
+@given(
+    st.lists(st.sampled_from(LINES[:4]) | st.sampled_from(LINES), max_size=12),
+    st.sampled_from(",\t"),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+)
+def test_runs_of_regular_lines_read_as_single_rows_do(folder, lines, mark, ending):
+    text = ending.join(["text1,text2", "x,y", *lines]).replace(",", mark)
+    (folder / "runs.csv").write_bytes(text.encode())
+
+    def outcome(read):
+        try:
+            with open_frame(folder / "runs.csv", n_columns=2) as frame:
+                numbers, cells = read(frame)
+        except ValueError as error:
+            return str(error)
+        return list(numbers), list(map(list, cells)), frame.n_empty_rows
+
+    with (
+        mock.patch.object(sources, "_SAMPLE_ROWS", 2),
+        mock.patch.object(reader, "_ROWS_BETWEEN_RUNS", 1),
+        mock.patch.object(delimited_files, "_LINES_PER_RUN", 2),
+    ):
+        found = outcome(lambda frame: frame.columns([0, 1]))
+        assert found == outcome(lambda frame: list(zip(*frame.rows(), strict=True))[:2])
 
 
 PIECES = [

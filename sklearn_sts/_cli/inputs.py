@@ -6,10 +6,11 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import pandas as pd
 from numpy.typing import NDArray
 
 from sklearn_sts._core.progress import progress_bar
-from sklearn_sts._user_files.labels import is_unlabelled, lacks_text, read_labels
+from sklearn_sts._user_files.labels import lacks_text, read_columns
 from sklearn_sts._user_files.reader import Frame, FrameError, open_frame
 from sklearn_sts._user_files.rows import Column, Row, as_text, is_missing
 
@@ -111,13 +112,12 @@ def read_labelled(
                 f"cannot tell which column holds the scores or labels; {frame.describe_columns()}. "
                 "Choose it with --target."
             )
-        rows = frame.rows()
-        pairs, labels = frame.texts(rows, places), read_labels(frame, rows, targets[0])
-        unlabelled = is_unlabelled(labels)
-        incomplete = unlabelled | lacks_text(pairs[:, :2])
+        numbers, pairs, labels = read_columns(frame, places, targets[0])
+        unlabelled = pd.isna(labels)
+        incomplete = unlabelled | lacks_text(pairs)
         if incomplete.any():
             first = incomplete.argmax()
-            where = frame.where(rows[first].number)
+            where = frame.where(numbers[first])
             if not skip_incomplete:
                 fault = "no score or label" if unlabelled[first] else "a label, but a blank text"
                 raise frame.error(

@@ -1,4 +1,4 @@
-"""A column of scores or labels, as people type them."""
+"""Texts with their scores or labels, as people type them."""
 
 import math
 import re
@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from sklearn_sts._user_files.reader import Frame, naming
-from sklearn_sts._user_files.rows import Row, as_text, is_missing, is_number
+from sklearn_sts._user_files.rows import as_text, is_number
 
 _MAY_BE_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
 
@@ -28,20 +29,22 @@ def _numbers(frame: Frame, first_rows: dict[str, int]) -> dict[str, float]:
     return values
 
 
-def read_labels(frame: Frame, rows: Sequence[Row], place: int) -> NDArray[Any]:
+def parse_labels(frame: Frame, numbers: Sequence[int], cells: Any) -> NDArray[Any]:
     """Return floats with NaN for blanks or, for a column of words, strings with None."""
-    cells = (row.cells[place] for row in rows)
     with naming(frame.name):
-        texts = ["" if cell != cell else as_text(cell).strip() for cell in cells]
+        if set(map(type, cells)) != {str}:
+            cells = ["" if cell != cell else as_text(cell) for cell in cells]
     # Labels repeat, so each distinct one is judged once.
-    first_rows: dict[str, int] = {}
-    for row, text in zip(rows, texts, strict=True):
-        first_rows.setdefault(text, row.number)
+    places, spellings = pd.factorize(np.asarray(cells, dtype=object))
+    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(places), prepend=-1))
+    texts, first_rows = [text.strip() for text in spellings], {}
+    for text, first in zip(texts, firsts.tolist(), strict=True):
+        first_rows.setdefault(text, numbers[first])
     first_rows.pop("", None)
     words = [text for text in first_rows if not is_number(text)]
     if not words:
         values = _numbers(frame, first_rows)
-        return np.array([values.get(text, np.nan) for text in texts])
+        return np.array([values.get(text, np.nan) for text in texts])[places]
     if len(words) < len(first_rows):
         raise frame.error(
             f"{frame.where(first_rows[words[0]])} has the label {words[0]!r:.40}, but other rows "
@@ -49,16 +52,19 @@ def read_labels(frame: Frame, rows: Sequence[Row], place: int) -> NDArray[Any]:
         )
     first_spellings: dict[str, str] = {}
     labels = {word: first_spellings.setdefault(word.casefold(), word) for word in words}
-    return np.array([labels.get(text) for text in texts], dtype=object)
+    return np.array([labels.get(text) for text in texts], dtype=object)[places]
 
 
-def is_unlabelled(labels: NDArray[Any]) -> NDArray[np.bool_]:
-    """Find the blanks in what `read_labels` returned."""
-    return np.array([is_missing(label) for label in labels.tolist()], dtype=bool)
+def read_columns(
+    frame: Frame, places: Sequence[int], target: int | None
+) -> tuple[list[int], NDArray[Any], Any]:
+    """Return the number, the texts and the label, if there is a `target`, of every row."""
+    numbers, cells = frame.columns([*places] if target is None else [*places, target])
+    texts = frame.as_texts(numbers, cells[:, : len(places)].copy(), places)
+    return numbers, texts, None if target is None else parse_labels(frame, numbers, cells[:, -1])
 
 
-def lacks_text(pairs: NDArray[Any]) -> NDArray[np.bool_]:
+def lacks_text(texts: NDArray[Any]) -> NDArray[np.bool_]:
     """Find the pairs with a blank side, which a row of totals has."""
-    return np.array(
-        [not (a.strip() and b.strip()) for a, b in zip(*pairs.T, strict=True)], dtype=bool
-    )
+    filled = np.fromiter(map(bool, map(str.strip, texts[:, :2].flat)), bool)
+    return ~(filled[::2] & filled[1::2])

@@ -5,7 +5,7 @@ import gzip
 import itertools
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from sklearn_sts._user_files.sources import STANDARD_STREAM, Source, open_source
 # Enough to keep every thread busy, in some tens of megabytes.
 _ROWS_PER_BLOCK = 20_000
 _CHARACTERS_PER_BLOCK = 8_000_000
+_ROWS_BETWEEN_RUNS = 1000
 _ROW_WORDS = {"xlsx": "row", "parquet": "row", "json": "record"}
 
 
@@ -41,6 +42,11 @@ def naming(file: str) -> Iterator[None]:
 
 def _is_empty(row: Row) -> bool:
     return all(map(is_blank, row.cells))
+
+
+def _cells_in(rows: Sequence[Row], places: Sequence[int]) -> NDArray[Any]:
+    cells = [row.cells[place] for row in rows for place in places]
+    return np.fromiter(cells, object, len(cells)).reshape(len(rows), len(places))
 
 
 class Frame:
@@ -168,8 +174,8 @@ class Frame:
             f"{', or choose the columns to allow extra cells' if may_choose else ''}."
         )
 
-    def _data_rows(self, keep_blank: bool) -> Iterator[Row]:
-        for row in itertools.chain(self._first_rows, self.source.rows):
+    def _data_rows(self, rows: Iterable[Row], keep_blank: bool = False) -> Iterator[Row]:
+        for row in rows:
             has_width = len(row.cells) == self.width
             if self.source.names or not _is_empty(row):
                 yield row if has_width else self._fit_to_width(row)
@@ -185,7 +191,7 @@ class Frame:
 
         Empty lines are counted and passed over, as are rows of blank cells unless `keep_blank`.
         """
-        rows = self._data_rows(keep_blank)
+        rows = self._data_rows(itertools.chain(self._first_rows, self.source.rows), keep_blank)
         with naming(self.name):
             while block := take_rows(rows, _ROWS_PER_BLOCK, _CHARACTERS_PER_BLOCK):
                 yield block
@@ -194,24 +200,35 @@ class Frame:
         """Read all the rows below the header."""
         return list(itertools.chain.from_iterable(self.blocks(keep_blank=keep_blank)))
 
-    def _text(self, row: Row, place: int) -> str:
-        cell = row.cells[place]
-        if is_missing(cell) or isinstance(cell, list | dict | bytes):
-            raise self.error(
-                f"{self.where(row.number)} has {cell!r:.40} in column {self.column_name(place)}, "
-                "not text."
-            )
-        return as_text(cell)
+    def columns(self, places: Sequence[int]) -> tuple[list[int], NDArray[Any]]:
+        """Read the number of every row below the header, and its cells in some columns."""
+        numbers, blocks, splitter = [], [], self.source.splitter
+        later = iter(lambda: list(itertools.islice(self.source.rows, _ROWS_BETWEEN_RUNS)), [])
+        with naming(self.name):
+            for sample in itertools.chain([self._first_rows], later):
+                rows = list(self._data_rows(sample))
+                numbers += [row.number for row in rows]
+                blocks.append(_cells_in(rows, places))
+                for run, cells in splitter.runs(self.width) if splitter else ():
+                    numbers += run
+                    blocks.append(cells[:, places])
+        return numbers, np.concatenate(blocks)
+
+    def as_texts(self, numbers: Sequence[int], cells: NDArray[Any], places: Sequence[int]) -> Any:
+        """Return the cells of these rows and columns as text, and refuse any that is missing."""
+        if self.source.splitter or set(map(type, cells.flat)) <= {str}:
+            return cells
+        with naming(self.name):
+            for (row, column), cell in np.ndenumerate(cells):
+                if is_missing(cell) or isinstance(cell, list | dict | bytes):
+                    where, name = self.where(numbers[row]), self.column_name(places[column])
+                    raise ValueError(f"{where} has {cell!r:.40} in column {name}, not text.")
+                cells[row, column] = as_text(cell)
+        return cells
 
     def texts(self, rows: Sequence[Row], places: Sequence[int]) -> NDArray[Any]:
         """Return the texts in some columns, with shape (rows, places)."""
-        with naming(self.name):
-            texts = [
-                row.cells[place] if type(row.cells[place]) is str else self._text(row, place)
-                for row in rows
-                for place in places
-            ]
-        return np.array(texts, dtype=object).reshape(len(rows), len(places))
+        return self.as_texts([row.number for row in rows], _cells_in(rows, places), places)
 
 
 @contextlib.contextmanager

@@ -3,6 +3,7 @@
 import dataclasses
 import datetime
 import json
+import operator
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -15,10 +16,10 @@ _MAX_NUMBER_LENGTH = 100
 
 
 class Stored(NamedTuple):
-    """A row in Arrow's arrays. Python's values would lose a category's order, or nanoseconds."""
+    """Rows in Arrow's arrays. Python's values would lose a category's order, or nanoseconds."""
 
     columns: list[Any]
-    place: int
+    first_number: int
 
 
 class Row(NamedTuple):
@@ -101,7 +102,7 @@ def take_rows(rows: Iterator[Row], max_rows: int, max_characters: int) -> list[R
     taken, size = [], 0
     for row in rows:
         taken.append(row)
-        size += len(row.spelling or str(row.cells))
+        size += len(row.spelling) if row.spelling else sum(map(operator.length_hint, row.cells))
         if len(taken) == max_rows or size > max_characters:
             break
     return taken

@@ -1,6 +1,7 @@
 """Opening each kind of file as raw rows."""
 
 import contextlib
+import functools
 import gzip
 import io
 import itertools
@@ -50,6 +51,7 @@ class Source(NamedTuple):
     schema: Any = None
     sheet: Sheet | None = None
     starts_with_header: bool = False
+    splitter: delimited.Splitter | None = None
 
 
 def format_of(path: StrPath) -> str | None:
@@ -62,7 +64,7 @@ def take_sample(rows: Iterator[Row]) -> list[Row]:
 
 
 def _lines(stream: io.TextIOWrapper, limit: int) -> Iterator[str]:
-    for number, line in enumerate(iter(lambda: stream.readline(limit), ""), start=1):
+    for number, line in enumerate(iter(functools.partial(stream.readline, limit), ""), start=1):
         if len(line) == limit:
             raise ValueError(f"line {number} is past the limit of {limit:,} characters.")
         if "\0" in line or (not line.isascii() and _UNDECODED.search(line)):
@@ -107,8 +109,9 @@ def _text_source(
     delimiter = delimiter or "\t"
     if n_columns == 1 and delimited.is_column_of_lines(sample, names, delimiter):
         return _line_source(lines)._replace(starts_with_header=True)
-    rows = delimited.delimited_rows(sample, rest, delimiter)
-    return Source("tsv" if delimiter == "\t" else "csv", rows, delimiter=delimiter)
+    splitter = delimited.Splitter(sample, rest, delimiter)
+    format = "tsv" if delimiter == "\t" else "csv"
+    return Source(format, splitter.rows(), delimiter=delimiter, splitter=splitter)
 
 
 @contextlib.contextmanager

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_sts._user_files.columns import places_named
-from sklearn_sts._user_files.labels import read_labels
+from sklearn_sts._user_files.labels import parse_labels
 from sklearn_sts._user_files.reader import Frame
 from sklearn_sts._user_files.rows import Row
 
@@ -20,12 +20,11 @@ def read_answers(frame: Frame, rows: Sequence[Row]) -> NDArray[np.int64] | None:
     places = places_named(frame.header, "answerrightending")
     if not places:
         return None
-    answers = read_labels(frame, rows, places[0])
+    numbers, cells = [row.number for row in rows], [row.cells[places[0]] for row in rows]
+    answers = parse_labels(frame, numbers, cells)
     if answers.dtype.kind == "f" and np.isnan(answers).all():
         return None
-    for (number, cells, *_), answer in zip(rows, answers, strict=True):
+    for number, cell, answer in zip(numbers, cells, answers, strict=True):
         if answer not in (1, 2):
-            raise frame.error(
-                f"{frame.where(number)} has the answer {cells[places[0]]!r}, not 1 or 2."
-            )
+            raise frame.error(f"{frame.where(number)} has the answer {cell!r}, not 1 or 2.")
     return answers.astype(np.int64) - 1

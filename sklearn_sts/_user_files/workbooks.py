@@ -133,7 +133,8 @@ class Sheet:
                 rows[number - 1][place] = UnsavedFormula(address)
         width = max(map(len, rows), default=0)
         for number, cells in enumerate(rows, start=1):
-            yield Row(number, [*map(convert, cells), *[""] * (width - len(cells))])
+            cells += [""] * (width - len(cells))
+            yield Row(number, [cell if type(cell) is str else convert(cell) for cell in cells])
 
     @functools.cached_property
     def layout(self) -> Layout:

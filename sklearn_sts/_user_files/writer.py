@@ -82,7 +82,7 @@ def _without_formulas(row: Row) -> Row:
 def cells_to_add(frame: Frame, rows: Sequence[Row], path: str) -> list[list[Any]]:
     """Return the cells of a second frame's rows, in the form in which to write them to `path`."""
     if frame.source.schema and format_of(path) == "parquet":
-        return [[row.stored] * frame.width for row in rows]
+        return [[row] * frame.width for row in rows]
     with naming(frame.name):
         formats = frame.source.sheet.layout.number_formats if frame.source.sheet else {}
 
@@ -126,7 +126,7 @@ class FrameWriter:
                 self._write_parquet(file, blocks)
         elif format == "xlsx":
             with atomic_path(path) as draft:
-                cells = itertools.starmap(self._encodable_cells, self._with_header(rows))
+                cells = (self._cells(row, added) for row, added in self._with_header(rows))
                 workbooks.write_sheet(draft, source.sheet.name if source.sheet else None, cells)
         else:
             with _text_stream(path) as stream:
@@ -159,7 +159,7 @@ class FrameWriter:
             yield frame.header_row or Row(1, frame.header), self._added_names
         yield from rows
 
-    def _cells(self, row: Row, added: Sequence[Any]) -> list[Any]:
+    def _cells(self, row: Row, added: Sequence[Any]) -> Sequence[Any]:
         """Join the cells. The notes that end some tab-separated lines stay at the end."""
         cells, width = row.cells, self._frame.width
         if self._number_formats:
@@ -168,13 +168,13 @@ class FrameWriter:
                 workbooks.Formatted(cell, code) if code and not isinstance(cell, str) else cell
                 for cell, code in zip(cells, codes, strict=True)
             ]
-        return [*cells[:width], *added, *cells[width:]]
+        return self._encodable([*cells[:width], *added, *cells[width:]], row)
 
-    def _encodable_cells(self, row: Row, added: Sequence[Any]) -> list[Any]:
-        cells = self._cells(row, added)
+    def _encodable(self, cells: Sequence[Any], row: Row) -> Sequence[Any]:
         for place, cell in enumerate(cells):
-            if isinstance(cell, _TEXTUAL) and _SURROGATE.search(text := as_text(cell)):
-                cells[place] = _encodable(text)
+            text = as_text(cell) if isinstance(cell, _TEXTUAL) else ""
+            if not text.isascii() and _SURROGATE.search(text):
+                cells = [*cells[:place], _encodable(text), *cells[place + 1 :]]
                 self._count(_HALVED, row.number)
         return cells
 
@@ -218,7 +218,7 @@ class FrameWriter:
     def _delimited(self, row: Row, added: Sequence[Any], delimiter: str) -> str:
         has_spelling = row.spelling is not None and delimiter == self._source.delimiter
         if not has_spelling or any(map(self._could_run, row.cells)):
-            cells, own = self._encodable_cells(row, added), None
+            cells, own = self._cells(row, added), None
         else:
             cells, own = list(added), str(row.spelling)
         texts = []
@@ -248,12 +248,14 @@ class FrameWriter:
         indexes = [*range(len(own)), *range(len(self._added_types))]
         with require("pyarrow.parquet").ParquetWriter(file, schema) as writer:
             for block in blocks:
-                rows = []
+                rows, cells = [], []
                 for row, added in block:
                     self._check_width(row)
-                    if row.stored:
-                        row = Row(row.number, [row.stored] * len(own))
-                    rows.append(self._encodable_cells(row, added))
+                    rows.append(row)
+                    cells.append(
+                        self._encodable(added, row) if row.stored else self._cells(row, added)
+                    )
                 if rows:
-                    columns = map(parquet.as_column, zip(*rows, strict=True), schema.types, indexes)
+                    by_column = [rows] * len(source.schema or ()) + list(zip(*cells, strict=True))
+                    columns = map(parquet.as_column, by_column, schema.types, indexes)
                     writer.write_table(arrow.table(list(columns), schema=schema))

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils import Bunch
 
 from sklearn_sts._core.paths import StrPath
-from sklearn_sts._user_files.labels import is_unlabelled, lacks_text, read_labels
+from sklearn_sts._user_files.labels import lacks_text, read_columns
 from sklearn_sts._user_files.reader import open_frame
 
 
@@ -79,21 +80,15 @@ def read_pairs(
         path, wanted, n_columns=2, header=header, format=format, encoding=encoding, sheet=sheet
     ) as frame:
         places = frame.text_places(chosen, 3 if len(chosen) == 3 else 2)
-        targets, rows = frame.target_places(target, places), frame.rows()
-    data, labels = frame.texts(rows, places), None
-    if len(targets) == 1:
-        labels = read_labels(frame, rows, targets[0])
-        if (doubtful := lacks_text(data[:, :2]) & ~is_unlabelled(labels)).any():
-            warnings.warn(
-                f"{frame.name}: {doubtful.sum():,} row(s) have a label but a blank text; the "
-                f"first is {frame.where(rows[doubtful.argmax()].number)}.",
-                stacklevel=2,
-            )
+        targets = frame.target_places(target, places)
+        lines, data, labels = read_columns(frame, places, targets[0] if len(targets) == 1 else None)
+    if labels is not None and (doubtful := lacks_text(data) & pd.notna(labels)).any():
+        warnings.warn(
+            f"{frame.name}: {doubtful.sum():,} row(s) have a label but a blank text; the "
+            f"first is {frame.where(lines[doubtful.argmax()])}.",
+            stacklevel=2,
+        )
     if return_X_y:
         return data, labels
-    return Bunch(
-        data=data,
-        target=labels,
-        line=np.array([row.number for row in rows]),
-        n_passed_over=frame.n_title_rows + frame.n_empty_rows,
-    )
+    n_passed_over = frame.n_title_rows + frame.n_empty_rows
+    return Bunch(data=data, target=labels, line=np.array(lines), n_passed_over=n_passed_over)
