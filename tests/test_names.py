@@ -46,7 +46,9 @@ def terms(text):
 def test_ways_hold_in_both_directions(word, other, way):
     for first, second in itertools.permutations([terms(word), terms(other)]):
         assert ways_to_match(first, second).tolist() == [way]
-        assert NameIndex(first).find(second)[2].tolist() == [way] * bool(way)
+    for first, second in itertools.permutations([word, other]):
+        known, asked = (count_terms([text])[1].strings() for text in (first, second))
+        assert NameIndex(known).find(asked)[2].tolist() == [way] * bool(way)
 
 
 def lacks_vowels(word):
@@ -84,6 +86,7 @@ def test_look_ups_find_what_comparing_every_pair_does():
     found = np.zeros((len(asked), len(known)), int)
     rows, columns, ways = NameIndex(known).find(asked)
     found[rows, columns] = ways
+    found[np.equal.outer(asked, known)] = names.SAME
     assert found.ravel().tolist() == expected
 
 

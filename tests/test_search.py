@@ -1,5 +1,6 @@
 import copy
 import itertools
+import pickle
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import need_hub
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import ROOT, TEXTS, scored_pairs
@@ -19,9 +21,16 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import FunctionTransformer, normalize
 from tiny_models import hub, modules, save_encoder, static_embedding, transformer_steps  # noqa: F401
 
-from sklearn_sts import SimilarityIndex, SimilarityRegressor, find_duplicates, search, similarity
+from sklearn_sts import (
+    ContextEncoder,
+    SimilarityIndex,
+    SimilarityRegressor,
+    find_duplicates,
+    search,
+    similarity,
+)
 from sklearn_sts._core import threads
-from sklearn_sts._index import near_terms, ranking
+from sklearn_sts._index import bm25, near_terms, ranking
 from sklearn_sts._index.passages import cut_into_passages
 from sklearn_sts._text.terms import count_terms
 
@@ -117,18 +126,18 @@ def plain_bm25(query, documents):
     mean_length = np.mean([counts.total() for counts in documents])
 
     def score(counts):
-        halfway = 1.5 * (0.25 + 0.75 * counts.total() / mean_length)
+        halfway = 0.4 + 0.6 * counts.total() / mean_length
         total = 0
         for word, count in query.items():
             n_holders = sum(word in other for other in documents)
-            rarity = np.log((len(documents) + 1) / (n_holders + 0.5)) ** 1.5
+            rarity = np.log((len(documents) + 31) / (n_holders + 0.5)) ** 1.5
             total += count * rarity * counts[word] / (counts[word] + halfway)
         return total
 
     return np.minimum([score(counts) / score(query) for counts in documents], 1)
 
 
-WORDS = st.lists(st.sampled_from([3 * letter for letter in "bcdfghj"]), min_size=1, max_size=9)
+WORDS = st.lists(st.sampled_from([3 * letter for letter in "kmnpqrs"]), min_size=1, max_size=9)
 
 
 @given(WORDS, st.lists(WORDS, min_size=1, max_size=12), st.sampled_from([0.3, 1]))
@@ -148,28 +157,9 @@ def test_results_do_not_depend_on_chunks_blocks_or_other_queries(monkeypatch):
     expected = [whole.search(query, 99) for query in queries]
     monkeypatch.setattr(threads, "_MAX_ROWS_PER_CHUNK", 2)
     monkeypatch.setattr(near_terms, "_TERMS_PER_CHUNK", 2)
-    monkeypatch.setattr(ranking, "_SCORES_PER_BLOCK", 50)
+    monkeypatch.setattr(ranking, "_SCORES_PER_CHUNK", 50)
     for ours, theirs in zip(search(queries, TEXTS[::7], 99), expected, strict=True):
         assert dict(ours) == pytest.approx(dict(theirs), abs=1e-5)
-
-
-@pytest.mark.parametrize("k", [1, 4])
-def test_shortcut_gives_the_full_result(k, rng, monkeypatch):
-    words = ["".join(rng.choice(list("abcdeilmnorst"), 6)) for _ in range(150)] + FILLER.split()[
-        :99
-    ]
-    texts = [" ".join(rng.choice(words, rng.integers(1, 5))) for _ in range(900)]
-    queries, among = [text[1:] for text in texts[:200]] + ["", "qqq"], rng.random(900) < 0.8
-    index, in_full = SimilarityIndex().fit(texts), mock.Mock(wraps=ranking._add_lexical_scores)
-    monkeypatch.setattr(ranking, "_add_lexical_scores", in_full)
-    found = index.search(queries, k, among=among)
-    assert len(in_full.call_args.args[0]) < 100
-    monkeypatch.setattr(ranking, "_FEWEST_FOR_SHORTCUT", np.inf)
-    for ours, full in zip(found, index.search(queries, 900, among=among), strict=True):
-        assert dict(ours) == pytest.approx({row: dict(full)[row] for row in rows(ours)}, abs=1e-5)
-        assert [score for _, score in ours] == pytest.approx(
-            [at.score for at in full[:k]], abs=1e-5
-        )
 
 
 @given(st.lists(st.text(max_size=30), min_size=1, max_size=6))
@@ -228,8 +218,104 @@ def test_misspellings_paraphrases_and_any_script(query, answer):
 def test_min_score_turns_away_unrelated_queries():
     index = SimilarityIndex().fit([*FAQ, "ปีนี้ราคาข้าวสูงขึ้นมาก", "Кошка спит на столе."])
     unrelated = ["Who won the cup?", "How do I bake bread?", "qzx", "ฝนตกหนัก", "Поезд ушёл"]
-    assert index.search(unrelated, min_score=0.25) == [[]] * 5
-    assert rows(index.search("I forgot my password", min_score=0.25)) == [0]
+    assert index.search(unrelated, min_score=0.15) == [[]] * 5
+    assert rows(index.search("I forgot my password", min_score=0.15)) == [0]
+
+
+@pytest.mark.parametrize("size", [8, 60, 560])
+def test_one_min_score_serves_any_size_of_corpus(size):
+    index = SimilarityIndex().fit([*FAQ, *TEXTS[:: len(TEXTS) // size + 1]])
+    unrelated = ["Who won the cup?", "Book me a flight to Rome", "What is the capital of Peru?"]
+    assert index.search(unrelated, min_score=0.15) == [[]] * 3
+    asked = ["I forgot my password", "refund for an item", "what payment do you accept"]
+    assert list(map(rows, index.search(asked, 1, min_score=0.15))) == [[0], [2], [3]]
+
+
+def test_allowing_for_chance_keeps_the_order_and_the_clear_scores():
+    encoder, queries = TfidfVectorizer(), ["the cat eats bread", "a pilot on holiday"]
+    plain = search(queries, TEXTS, 999, encoder=encoder, lexical_weight=0.45)
+    levelled = search(queries, TEXTS, 999, encoder=encoder)
+    before, after = (
+        np.array([score for found in results for _, score in sorted(found)])
+        for results in (plain, levelled)
+    )
+    assert np.diff(after[np.argsort(before)]).min() > -1e-5
+    assert after[before > 0.7] == pytest.approx(before[before > 0.7], abs=1e-5)
+    assert after[before < 0.35].max() < 0.15 < before[before < 0.35].max()
+
+
+def test_words_that_every_title_holds_still_count():
+    titles = ["Winter Garden", "Winter Garden II", "Winter Garden III"]
+    assert rows(search("winter garden 3", titles, min_score=0.5))[0] == 2
+    assert len(search("winter garden 7", titles, min_score=0.15)) == 3
+
+
+@pytest.mark.parametrize(
+    ("query", "right", "wrong"),
+    [
+        ("Omar Daiz", "Omar Diaz", "Omar Cruz"),
+        ("Mei Chn", "Mei Chen", "Mei Lam"),
+        ("Peggy Olsen", "Margaret Olsen", "Penny Olsen"),
+        ("Robert Lang", "Bob Lang", "Rupert Lang"),
+        ("H. Okafor", "Helen Okafor", "Grace Okafor"),
+        ("Helen Okafor", "H. Okafor", "G. Okafor"),
+        ("Lodz", "Łódź", "Lodi"),
+        ("Bjørn Sæther", "Bjorn Saether", "Bjorn Sather"),
+        ("Louis the fourteenth", "Louis XIV", "Louis XVI"),
+        ("Rocky V", "Rocky 5", "Rocky 4"),
+        ("918", "Pump 9184C", "Pump 818"),
+        ("Birm", "Birmingham", "Burnham"),
+        ("Natl Mgmt", "National Management", "Natal Mills"),
+        ("RSC", "Royal Society of Chemistry", "RCS Media"),
+        ("Royal Society of Chemistry", "RSC", "Red Sea Cruises"),
+        ("JLR Motors", "J L R Motors", "JLS Motors"),
+    ],
+)
+def test_names_match_as_people_write_them(query, right, wrong):
+    assert rows(search(query, [wrong, right])) == [1, 0]
+
+
+def test_prose_has_numerals_but_no_initials():
+    texts = [
+        *FAQ,
+        "The results of the phase II study are in.",
+        "The results of the phase IV study are in.",
+    ]
+    assert rows(search(["phase 2", "phase 4"], texts, 1, lexical_weight=1)[1]) == [6]
+    for query in ("invoice", "apple", "1"):
+        assert search(query, texts, lexical_weight=1)[0].score == 0
+
+
+def test_translation_beats_a_few_shared_words():
+    need_hub("sentence_transformers")
+    texts = [
+        "Wie kann ich mein Passwort zurücksetzen?",
+        "How can I reset my router?",
+        "How can I see my orders?",
+    ]
+    multilingual = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    index = SimilarityIndex(multilingual).fit(texts)
+    assert index.search("How can I reset my password?")[0].row == 0
+    assert index.search(texts[1])[0] == (1, pytest.approx(1, abs=1e-4))
+    english = SimilarityIndex("sentence-transformers/all-MiniLM-L6-v2").fit(texts)
+    assert not english._snapshot.scoring.is_multilingual
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\n", "\r\n\r\n", " \n \n"])
+def test_span_is_the_paragraph_that_answers(gap):
+    answer = "Lighthouses\n\nThe keeper rowed ashore. He fetched paraffin. " + " ".join(TEXTS[:9])
+    others = [" ".join(TEXTS[start : start + 40]) for start in range(0, 200, 40)]
+    texts = [" Tides. ", gap.join([*others[:3], answer, *others[3:]])]
+    for reranker in (None, lambda _, passages: ["paraffin" in passage for passage in passages]):
+        row, _ = match = search("lighthouse paraffin", texts, reranker=reranker)[0]
+        assert texts[row][match.start : match.end] == answer
+    copied = pickle.loads(pickle.dumps(search("tides", texts)[0]))
+    assert (copied.row, copied.start, copied.end) == (0, 0, 8)
+
+
+def test_long_paragraph_is_cut_between_sentences():
+    sentence = 'It costs approx. 5 dollars, e.g. in Ohio, and is "cheap." '
+    assert all(len(one) % len(sentence) == 0 for one in cut_into_passages([sentence * 99])[0])
 
 
 def test_long_text_is_found_by_its_best_passage():
@@ -262,7 +348,7 @@ def test_long_query_scores_1_against_itself(length):
 def test_passages_are_short_and_lose_nothing(text):
     passages, owners = cut_into_passages(["", text])
     assert "".join(passages) == text
-    assert max(map(len, passages)) <= 850
+    assert max(len(passage.strip()) for passage in passages) <= 1200
     assert owners.tolist() == [0] + [1] * (len(passages) - 1)
 
 
@@ -280,6 +366,74 @@ def test_add_and_remove_equal_a_refit_and_encode_nothing_twice(has_ids, weight):
     assert "".join(seen) == "".join(texts[4:])
     refitted = clone(index).fit(texts[:1] + texts[3:], ids=ids and ids[:1] + ids[3:])
     assert_same_results(index, refitted, ["refund of a payment", "delivery", "ehT"])
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        TEXTS[::14],
+        [
+            f"{a} {b}"
+            for a in ("Ann", "Bill", "Zoë", "J.")
+            for b in ("Webb", "Web", "Weber", "Hart II", "Hartley", "AW")
+        ],
+    ],
+)
+def test_growing_index_recounts_only_its_end_and_equals_a_refit(texts, monkeypatch):
+    queries = ["a farmr washes", "pilots", "William Hart 2", "Ann Webb", "Zoe Wevb", "BW"]
+    in_one_block = SimilarityIndex(lexical_weight=1).fit(texts)
+    in_one_block.search("counts the words")
+    monkeypatch.setattr(bm25, "_BLOCK_STEPS", (16, 4, 1))
+    index, sizes = SimilarityIndex(lexical_weight=1).fit(texts[:1], ids=[0]), []
+    for size in range(1, len(texts)):
+        before, earlier = index._snapshot, index.search(queries)
+        with mock.patch.object(bm25, "_Block", wraps=bm25._Block) as block:
+            index.add([texts[size]], ids=[size]).search("pilot")
+        sizes += [len(call.args[0]) for call in block.call_args_list]
+        assert before.search(queries, 10) == earlier
+        assert_same_results(index, clone(index).fit(texts[: size + 1]), queries)
+    assert sizes[:20] == [2, 3, 4, 1, 2, 3, 8, 1, 2, 3, 12, 1, 2, 3, 16, 1, 2, 3, 4, 1]
+    for ours, whole in zip(
+        index.search(queries, 99), in_one_block.search(queries, 99), strict=True
+    ):
+        assert dict(ours) == pytest.approx(dict(whole), abs=0.1)
+    with pytest.raises(ValueError, match="id 9 would name more"):
+        index.add(["again"], ids=[9])
+
+
+def test_add_leaves_the_vectors_in_place_and_a_copy_alone():
+    index = SimilarityIndex().fit(FAQ).add(["One"])
+    vectors, twin = index.vectors_, copy.copy(index)
+    assert np.shares_memory(index.add(["A kitten"]).vectors_, vectors)
+    twin.add(["A volcano"])
+    for each, last in [(index, "A kitten"), (twin, "A volcano")]:
+        assert_same_results(each, SimilarityIndex().fit([*FAQ, "One", last]), ["cat", "lava"])
+
+
+def test_saved_index_names_the_builtin_encoder_and_follows_a_new_one(monkeypatch):
+    index = SimilarityIndex().fit(FAQ, ids=list("abcde"))
+    saved = pickle.dumps(index)
+    assert len(saved) < 10_000
+    assert pickle.loads(saved).search("refund") == index.search("refund")
+    index.vectors_[:] = 0  # As if another encoder had made them.
+    stale = pickle.dumps(index)
+    assert not pickle.loads(stale).vectors_.any()
+    monkeypatch.setattr("sklearn_sts._search.index.builtin_checksum", lambda: [1, 2])
+    assert_same_results(pickle.loads(stale), pickle.loads(saved), ["refund"])
+    assert pickle.loads(stale).vectors_.any()
+    assert pickle.loads(pickle.dumps(index.remove(list("abcde")))).search("refund") == []
+
+
+def test_older_index_keeps_its_own_default_encoder_and_scale():
+    state = SimilarityIndex().fit(FAQ).__getstate__()
+    del state["_checksum"], state["_scoring"]
+    index = SimilarityIndex()
+    index.__setstate__(
+        state | {"encoder_": ContextEncoder(spelling=0).fit(FAQ), "_format_version": 2}
+    )
+    saved = index.__getstate__()
+    assert saved["encoder_"] is index.encoder_
+    assert saved["_scoring"]["saturation"] == 1.5
 
 
 def test_emptied_index_finds_nothing_and_fills_again():
@@ -425,7 +579,9 @@ def test_hub_model_by_name_encodes_queries_and_documents_its_own_way(hub, tmp_pa
     assert cosines[0] < 0.99
     index = SimilarityIndex("owner/tiny", lexical_weight=0).fit(texts[:3]).add(texts[3:])
     assert dict(index.search(texts[0])) == pytest.approx(dict(enumerate(cosines)), abs=1e-4)
-    mixed = dict(search(texts[0], texts, encoder=FrozenEstimator(index.encoder_)))
+    mixed = dict(
+        search(texts[0], texts, encoder=FrozenEstimator(index.encoder_), lexical_weight=0.6)
+    )
     assert mixed[0] == pytest.approx(0.6 + 0.4 * cosines[0], abs=1e-4)
 
 

@@ -36,9 +36,7 @@ def run_every_kernel(texts: list[str]) -> None:
     for dtype in (np.float32, np.float64):
         sts.PairCosine().fit_transform(np.ones((1, 2, 2), dtype))
     sts.ContextEncoder().fit_transform(texts)
-    sts.search(texts, texts)
-    numbers = list(map(str, range(300)))  # A large search takes a shortcut.
-    sts.SimilarityIndex(sts.SIFTransformer(own)).fit(numbers).search(numbers)
+    sts.search(texts, [*texts, "A long text is cut. " * 160])
     sts.find_duplicates(texts)
     sts.find_duplicates(texts, strict=False)
 

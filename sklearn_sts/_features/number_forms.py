@@ -64,7 +64,7 @@ def respell_numbers(texts: list[str], phrases: Places) -> tuple[list[int], list[
     not_bare = phrases[phrases[:, 3] == 0, 0] // 2
     pairs = sorted(set(not_bare[has_both[not_bare]].tolist()))
     texts = [text for pair in pairs for text in texts[2 * pair : 2 * pair + 2]]
-    found = find_quantities(texts, bare_digits=True) if pairs else {}
+    found = find_quantities(texts) if pairs else {}
     rows, respelt = [], []
     for place, pair in enumerate(pairs):
         first, second = texts[2 * place], texts[2 * place + 1]

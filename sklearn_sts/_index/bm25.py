@@ -1,129 +1,154 @@
-"""BM25 with near spellings, as a share of what a query would score against itself."""
+"""BM25 with near spellings, as a share of what a query would score against itself.
 
+The passages are counted in blocks, whose bounds depend only on how many there are. So a corpus
+that grows recounts only its last blocks, and still scores as if it had been counted at once.
+"""
+
+import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 from scipy import sparse
 
-from sklearn_sts._core.jit import subroutine
-from sklearn_sts._index.near_terms import NearTerms
+from sklearn_sts._index.near_terms import Matches, NearTerms, looked_up, strongest
+from sklearn_sts._index.scoring import Corpus, Scoring
 from sklearn_sts._index.sparse_rows import SparseRows
+from sklearn_sts._text.hashing import Hashes, hash_words
+from sklearn_sts._text.names import acronym, name_words
 from sklearn_sts._text.terms import Vocabulary, count_terms
-from sklearn_sts._vectors.pooling import Floats
 
-# BM25's usual k1 and b.
-_SATURATION, _LENGTH_SHARE = 1.5, 0.75
+# A block ends at the last multiple of each of these.
+_BLOCK_STEPS = (1 << 21, 1 << 15, 1 << 9, 1)
 # Above 1, rare terms count for more than in BM25, which helped on names and on abstracts.
 _RARITY_POWER = 1.5
 # A small corpus cannot show that "what" and "the" say little.
 _FUNCTION_WORD_WEIGHT = 0.2
 # A function word with less of a query's weight is left out: it would take most of the time.
 _SLIGHT_SHARE = 0.01
+_MOST_TERMS_IN_NAMES, _ACRONYM_LIKENESS = 20, 0.7
 
 
 class Lookups(NamedTuple):
-    """The way from queries to their terms, from those to the corpus's, and on to passages."""
+    """The way from queries to their terms, from those to a block's, and on to its passages."""
 
     weights: SparseRows
     near: SparseRows
     postings: SparseRows
+    start: int
+    stop: int
 
 
-class Queries(NamedTuple):
-    """Queries as terms, weighted so that each query would score 1 against itself."""
-
-    vocabulary: Vocabulary
-    weights: sparse.csr_array
-    lookups: Lookups
-    # How many times `count_up` visits a passage, for each term.
-    n_visits: Floats
+def _acronyms(texts: list[str]) -> Hashes:
+    offsets, numbers, words, is_aside = name_words(texts)
+    main_words = np.where(is_aside, "", np.array(words, object)[numbers]).tolist()
+    found = (acronym(main_words[start:end]) for start, end in itertools.pairwise(offsets.tolist()))
+    return hash_words([letters * (len(letters) > 1) for letters in found], strip_accents=False)
 
 
-class Tally(NamedTuple):
-    """One query's score for each passage, and the room to work it out."""
-
-    totals: Floats
-    # The passages whose total is above 0, in the order that they were met.
-    touched: NDArray[np.uint32]
-    # Each passage's best credit so far, and the entry of the queries' weights that it was for.
-    best: Floats
-    best_for: NDArray[np.int64]
-
-    @classmethod
-    def empty(cls, n_passages: int) -> "Tally":
-        return cls(
-            totals=np.zeros(n_passages, np.float32),
-            touched=np.empty(n_passages + 1, np.uint32),
-            best=np.empty(n_passages, np.float32),
-            best_for=np.full(n_passages, -1),
-        )
+def _are_names(texts: list[str], counts: sparse.csr_array, vocabulary: Vocabulary) -> bool:
+    """Tell a list of names from prose. One "of" or "Inc." among a few titles proves nothing."""
+    if counts.nnz > _MOST_TERMS_IN_NAMES * len(texts):
+        return False
+    n_function_words = np.count_nonzero(vocabulary.is_function_word()[counts.indices])
+    n_sentences = sum(text.endswith((".", "?", "!")) for text in texts)
+    return n_function_words <= counts.nnz / 5 + 2 and n_sentences <= len(texts) / 2 + 2
 
 
-@subroutine
-def count_up(query: int, lookups: Lookups, tally: Tally) -> NDArray[np.uint32]:
-    """Add a query's scores to totals of 0, and return the passages that got any.
-
-    For each of its terms, only a passage's best match counts. A sparse product would sum all the
-    matches, so that three near misses would beat the right name.
-    """
-    weights, near, postings = lookups
-    totals, touched, best, best_for = tally
-    n_touched = 0
-    for entry in range(weights.offsets[query], weights.offsets[query + 1]):
-        asked = weights.columns[entry]
-        for match in range(near.offsets[asked], near.offsets[asked + 1]):
-            term, weight = near.columns[match], weights.values[entry] * near.values[match]
-            for posting in range(postings.offsets[term], postings.offsets[term + 1]):
-                passage = postings.columns[posting]
-                touched[n_touched] = passage
-                n_touched += totals[passage] == 0
-                before = best[passage] if best_for[passage] == entry else np.float32(0)
-                best[passage] = max(weight * postings.values[posting], before)
-                best_for[passage] = entry
-                totals[passage] += best[passage] - before
-    return touched[:n_touched]
+def _halfway(scoring: Scoring, relative_lengths: Any) -> Any:
+    """Return the count at which a term has half of its full strength."""
+    return scoring.saturation * (1 - scoring.length_share * (1 - relative_lengths))
 
 
-class WordIndex:
-    """The passages that hold each term."""
+class _Block:
+    """The passages that hold each term. What is usual is learned from the `first` block."""
 
-    def __init__(self, passages: list[str]) -> None:
+    def __init__(self, passages: list[str], scoring: Scoring, first: "_Block | None") -> None:
         counts, vocabulary = count_terms(passages)
         lengths = counts @ np.ones(counts.shape[1], np.float32)
-        self._n_passages = max(int(np.count_nonzero(lengths)), 1)
-        self._mean_length = max(float(lengths.sum(dtype=np.float64)) / self._n_passages, 1)
+        self.n_filled = int(np.count_nonzero(lengths))
+        mean_length = max(float(lengths.sum(dtype=np.float64)) / max(self.n_filled, 1), 1)
+        self.mean_length: float = first.mean_length if first else mean_length
+        has_names = first.has_names if first else _are_names(passages, counts, vocabulary)
+        self.has_names: bool = has_names
         postings = counts.T.tocsr()
         del counts
         postings.sum_duplicates()
-        postings.data /= postings.data + self._halfway(lengths)[postings.indices]
-        self._postings, self._near_terms = SparseRows.of(postings), NearTerms(vocabulary)
-        self._n_holders = np.diff(postings.indptr).astype(np.float32)
+        halfway = _halfway(scoring, lengths / self.mean_length)
+        postings.data /= postings.data + halfway[postings.indices]
+        self.n_holders = np.diff(postings.indptr)
+        self.terms: NearTerms = NearTerms(vocabulary, has_names, first.terms if first else None)
+        if has_names:  # Each name's acronym is one more term, of middling strength.
+            numbers, acronyms = pd.factorize(_acronyms(passages))
+            holders = np.full(len(numbers), 0.5, np.float32), (numbers, np.arange(len(numbers)))
+            postings = sparse.vstack([postings, sparse.csr_array(holders)], "csr")
+            self._acronyms = pd.Index(acronyms)
+        self.postings = SparseRows.of(postings)
+
+    def acronym_matches(self, terms: Hashes, acronyms: Hashes) -> Matches:
+        """Match asked terms with acronyms, and then queries' acronyms with terms."""
+        places = self._acronyms.get_indexer(terms)
+        places[places >= 0] += len(self.n_holders)
+        places = np.append(places, self.terms.hashes.get_indexer(acronyms))
+        return looked_up(places, _ACRONYM_LIKENESS)
+
+
+class WordIndex:
+    """A corpus's blocks. Those of an `earlier` index, of its first passages, are used again."""
+
+    def __init__(self, passages: Any, scoring: Scoring, earlier: "WordIndex | None") -> None:
+        self._scoring, first = scoring, None
+        self._blocks: dict[tuple[int, int], _Block] = {}
+        ends = sorted({0, *(len(passages) // step * step for step in _BLOCK_STEPS)})
+        for start, stop in itertools.pairwise(ends):
+            counted = earlier._blocks.get((start, stop)) if earlier else None
+            block = counted or _Block(passages[start:stop].tolist(), scoring, first)
+            self._blocks[start, stop], first = block, first or block
+        n_passages = max(sum(block.n_filled for block in self._blocks.values()), 1)
+        self.corpus = Corpus(n_passages, block.mean_length, block.has_names)
         # pandas fills its hash maps on first use, and does not promise that threads can share that.
-        self._near_terms.match(count_terms(["words"])[1])
+        self.read(["some words"])
 
-    def _halfway(self, lengths: NDArray[Any]) -> NDArray[Any]:
-        """Return the count at which a term has half of its full strength, by a text's length."""
-        return _SATURATION * (1 - _LENGTH_SHARE + _LENGTH_SHARE * lengths / self._mean_length)
-
-    def read(self, texts: list[str]) -> Queries:
-        """Weigh the terms of queries, and find their near spellings."""
-        counts, vocabulary = count_terms(texts)
-        counts.sum_duplicates()
-        near = self._near_terms.match(vocabulary)
-        n_holders = np.minimum(near @ self._n_holders, self._n_passages)
-        weights = np.log((self._n_passages + 1) / (n_holders + 0.5)) ** _RARITY_POWER
+    def _weigh(self, counts: sparse.csr_array, vocabulary: Vocabulary, n_holders: Any) -> None:
+        """Turn queries' counts into weights, by which each would score 1 against itself."""
+        n_imagined = self._scoring.n_imagined_passages
         is_function_word = vocabulary.is_function_word()
+        is_a_or_i = np.isin(vocabulary.hashes, hash_words(["a", "i"], strip_accents=False))
+        n_holders += (is_function_word | is_a_or_i) * n_imagined / 2
+        odds = (self.corpus.n_passages + n_imagined + 1) / (n_holders + 0.5)
+        weights = np.log(odds) ** _RARITY_POWER
         weights[is_function_word] *= _FUNCTION_WORD_WEIGHT
-        queries = np.repeat(np.arange(len(texts)), np.diff(counts.indptr))
-        halfway = self._halfway(np.bincount(queries, counts.data, len(texts)))
-        strengths = counts.data / (counts.data + halfway[queries])
+        queries = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+        lengths = np.bincount(queries, counts.data)[queries] / self.corpus.mean_length
+        strengths = counts.data / (counts.data + _halfway(self._scoring, lengths))
         counts.data *= weights[counts.indices]
-        totals = np.bincount(queries, counts.data, len(texts))
-        is_slight = counts.data < _SLIGHT_SHARE * totals[queries]
+        is_slight = counts.data < _SLIGHT_SHARE * np.bincount(queries, counts.data)[queries]
         counts.data[is_slight & is_function_word[counts.indices]] = 0
-        own_scores = np.bincount(queries, counts.data * strengths, len(texts))
-        counts.data /= np.maximum(own_scores, 1e-30)[queries]
+        counts.data /= np.maximum(np.bincount(queries, counts.data * strengths), 1e-30)[queries]
         counts.eliminate_zeros()
-        lookups = Lookups(SparseRows.of(counts), SparseRows.of(near), self._postings)
-        return Queries(vocabulary, counts, lookups, (near > 0) @ self._n_holders)
+
+    def read(self, texts: list[str]) -> tuple[Vocabulary, sparse.csr_array, list[Lookups]]:
+        """Return the terms of queries, their weights, and their matches in each block."""
+        weights, vocabulary = count_terms(texts)
+        weights.sum_duplicates()
+        blocks, hashes = list(self._blocks.values()), vocabulary.hashes
+        is_known = np.any([block.terms.hashes.get_indexer(hashes) >= 0 for block in blocks], axis=0)
+        matches, n_holders = [], np.zeros(len(hashes))
+        for block in blocks:
+            meant, named = block.terms.match(vocabulary, is_known)
+            n_holders += np.bincount(meant[0], block.n_holders[meant[1]] * meant[2], len(hashes))
+            matches.append([meant, named])
+        self._weigh(weights, vocabulary, np.minimum(n_holders, self.corpus.n_passages))
+        asked = weights
+        if self.corpus.has_names:  # A query's acronym is a term with the weight of all the others.
+            asked = sparse.hstack([weights, sparse.diags_array(weights.sum(axis=1))], "csr")
+            acronyms = _acronyms(texts)
+            for block, found in zip(blocks, matches, strict=True):
+                found.append(block.acronym_matches(hashes, acronyms))
+        lookups = []
+        for (bounds, block), found in zip(self._blocks.items(), matches, strict=True):
+            terms, known, likeness = strongest(*found)
+            offsets = terms.searchsorted(np.arange(asked.shape[1] + 1)).astype(np.uint64)
+            near = SparseRows(offsets, known.astype(np.uint32), likeness)
+            lookups.append(Lookups(SparseRows.of(asked), near, block.postings, *bounds))
+        return vocabulary, weights, lookups

@@ -1,6 +1,7 @@
 """From the user's texts and `encoder=` to unit vectors."""
 
 import functools
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,12 +10,19 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn import config_context
 
+from sklearn_sts._context.model_files import CONTEXT_FILE, VECTORS_FILE
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.groups import check_finite_rows, encode_flat, fit_encoder
+from sklearn_sts._core.paths import BUNDLED
 from sklearn_sts._core.validation import check_flat_texts
 from sklearn_sts._encoders.pretrained import unfitted_encoder
 
 _TEXTS_PER_BLOCK = 32_768
+
+
+@functools.cache
+def builtin_checksum() -> list[int]:
+    return [zlib.crc32((BUNDLED / name).read_bytes()) for name in (VECTORS_FILE, CONTEXT_FILE)]
 
 
 def check_texts_or_missing(texts: Any, name: str) -> list[str]:
@@ -42,11 +50,6 @@ def is_filled(vectors: Any) -> Any:
     return abs(vectors).sum(axis=1) > 0 if sparse.issparse(vectors) else vectors.any(axis=1)
 
 
-def stacked(blocks: list[Any]) -> Any:
-    """Return the rows of several dense or sparse arrays as one."""
-    return sparse.vstack(blocks, format="csr") if sparse.issparse(blocks[0]) else np.vstack(blocks)
-
-
 def _as_unit_rows(vectors: Any, texts: list[str], first_row: int = 0) -> Any:
     """Return an encoder's output as float32 rows of length 1; a blank text gets zeros."""
     is_sparse = sparse.issparse(vectors)
@@ -69,7 +72,7 @@ def unit_vectors(encoder: Any, texts: list[str], method: str = "") -> Any:
         else:
             out = np.empty((len(texts), vectors.shape[1]), np.float32) if out is None else out
             out[rows] = vectors
-    return stacked(blocks) if blocks else out
+    return sparse.vstack(blocks, format="csr") if blocks else out
 
 
 def fit_and_encode_documents(encoder: Any, texts: list[str]) -> tuple[Any, Any]:

@@ -4,6 +4,8 @@ This stands in for a stemmer and a spelling checker, in any language. Comparing 
 spellings, and not those of whole texts, keeps the index about as small as one of words alone.
 """
 
+from typing import Any, TypeAlias
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -13,11 +15,14 @@ from sklearn_sts._core.batching import spans
 from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.threads import map_chunks
 from sklearn_sts._index.sparse_rows import SparseRows
-from sklearn_sts._text.folding import END
+from sklearn_sts._text.folding import END, Places
+from sklearn_sts._text.names import SLIP, NameIndex
 from sklearn_sts._text.ngrams import Ngrams, hash_ngrams
-from sklearn_sts._text.slips import SlipIndex
 from sklearn_sts._text.terms import Vocabulary
 from sklearn_sts._vectors.pooling import Floats
+
+# Asked terms, known terms, and how alike each pair is, from 0 to 1 for the same term.
+Matches: TypeAlias = tuple[Places, Places, Floats]
 
 # Below this cosine of their n-grams, two words seldom share more than an ending.
 _LEAST_COSINE = 0.25
@@ -26,18 +31,8 @@ _MOST_TERMS_PER_NGRAM = 1000
 # Enough for the inflections and compounds of a word.
 _MOST_NEAR_TERMS = 32
 _TERMS_PER_CHUNK = 1024
-# One slip spoils most n-grams of a short word. Nearly any shorter string is one slip from another.
-_SLIP_LIKENESS, _FEWEST_LETTERS = 0.5, 4
-
-
-def _has_variants(vocabulary: Vocabulary) -> NDArray[np.bool_]:
-    """Tell which terms can be spelt in other ways. "for" is no form of "forgot"."""
-    return vocabulary.is_word() & ~vocabulary.is_function_word()
-
-
-def _may_hold_slip(vocabulary: Vocabulary) -> NDArray[np.bool_]:
-    is_long = np.diff(vocabulary.offsets()) > _FEWEST_LETTERS
-    return _has_variants(vocabulary) & ~vocabulary.has_digit() & is_long
+# For no match, and each way from `INITIAL` to `SAME`. One slip spoils most n-grams of a short word.
+_LIKENESS_BY_WAY = np.array([0, 0.25, 0.5, 0.5, 0.5, 0.8, 0.9, 0.9], np.float32)
 
 
 def _ngrams_of(vocabulary: Vocabulary, is_chosen: NDArray[np.bool_]) -> Ngrams:
@@ -73,57 +68,76 @@ def _keep_nearest(
             sums[term] = 0
 
 
-class NearTerms:
-    """A vocabulary, indexed by its character n-grams and by its slips."""
+def _unit_vectors(ngrams: Ngrams, numbers: Any, weights: Floats) -> SparseRows:
+    squares = np.add.reduceat(np.append(weights**2, np.float32(0)), ngrams.offsets[:-1])
+    weights /= np.repeat(np.sqrt(squares + np.float32(1e-30)), np.diff(ngrams.offsets))
+    return SparseRows(ngrams.offsets.astype(np.uint64), numbers.astype(np.uint32), weights)
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._terms = pd.Index(vocabulary.hashes)
-        self._slips = SlipIndex(vocabulary.codes, _may_hold_slip(vocabulary))
-        ngrams = _ngrams_of(vocabulary, _has_variants(vocabulary))
-        numbers, hashes = pd.factorize(ngrams.hashes, size_hint=len(self._terms))
+
+def looked_up(places: Places, likeness: float) -> Matches:
+    """Match each asked term with the known one at its place, or with none for -1."""
+    asked = np.flatnonzero(places >= 0)
+    return asked, places[asked], np.full(len(asked), likeness, np.float32)
+
+
+class NearTerms:
+    """A vocabulary, indexed by its n-grams, whose weights are those of any `first` vocabulary."""
+
+    def __init__(self, vocabulary: Vocabulary, has_names: bool, first: "NearTerms | None") -> None:
+        self.hashes, has_variants = pd.Index(vocabulary.hashes), vocabulary.has_variants()
+        self._names = NameIndex(vocabulary.strings(has_variants), in_prose=not has_names)
+        self._varying, self._has_names = np.flatnonzero(has_variants), has_names
+        ngrams = _ngrams_of(vocabulary, has_variants)
+        numbers, hashes = pd.factorize(ngrams.hashes, size_hint=len(self.hashes))
         self._ngrams = pd.Index(hashes)
         # The last place stands for every n-gram that the vocabulary lacks.
         n_terms = np.bincount(numbers, minlength=len(hashes) + 1)
-        rarity = np.log((len(self._terms) + 2) / (n_terms + 1))
-        self._weights = np.where(n_terms > _MOST_TERMS_PER_NGRAM, 0, rarity).astype(np.float32)
-        self._terms_by_ngram = SparseRows.of(self._vectors(ngrams, numbers).T.tocsr())
-
-    def _vectors(self, ngrams: Ngrams, numbers: NDArray[np.intp]) -> sparse.csr_array:
-        """Return the weights of each term's n-grams, scaled to a length of 1."""
-        values, sizes = self._weights[numbers], np.diff(ngrams.offsets)
-        squares = np.add.reduceat(np.append(values**2, np.float32(0)), ngrams.offsets[:-1])
-        values /= np.repeat(np.sqrt(squares + np.float32(1e-30)), sizes)
-        shape = len(sizes), len(self._weights)
+        rarity = np.log((len(self.hashes) + 2) / (n_terms + 1))
+        weights = np.where(n_terms > _MOST_TERMS_PER_NGRAM, 0, rarity).astype(np.float32)
+        self._weighed: Any = first._weighed if first else (self._ngrams, weights)
+        weights = self._weights_of(hashes) if first else weights
+        values = _unit_vectors(ngrams, numbers, weights[numbers]).values
+        shape = len(self.hashes), len(n_terms)
         vectors = sparse.csr_array((values, numbers, ngrams.offsets), shape)
         vectors.eliminate_zeros()
-        return vectors
+        self._terms_by_ngram = SparseRows.of(vectors.T.tocsr())
 
-    def _alike(self, vectors: sparse.csr_array) -> sparse.csr_array:
-        shape = vectors.shape[0], _MOST_NEAR_TERMS
+    def _weights_of(self, hashes: Any) -> Any:
+        ngrams, weights = self._weighed
+        return weights[ngrams.get_indexer(hashes)]
+
+    def _by_ngrams(self, ngrams: Ngrams) -> Matches:
+        numbers = self._ngrams.get_indexer(ngrams.hashes) % (len(self._ngrams) + 1)
+        asked = _unit_vectors(ngrams, numbers, self._weights_of(ngrams.hashes))
+        shape = len(asked.offsets) - 1, _MOST_NEAR_TERMS
         nearest, cosines = np.zeros(shape, np.int32), np.full(shape, _LEAST_COSINE, np.float32)
-        _keep_nearest(
-            SparseRows.of(vectors), self._terms_by_ngram, len(self._terms), nearest, cosines
-        )
-        likeness = np.minimum((cosines - _LEAST_COSINE) / (1 - _LEAST_COSINE), 1)
-        offsets = _MOST_NEAR_TERMS * np.arange(len(nearest) + 1)
-        near = sparse.csr_array(
-            (likeness.ravel(), nearest.ravel(), offsets), (len(nearest), len(self._terms))
-        )
-        near.eliminate_zeros()
-        return near
 
-    def match(self, asked: Vocabulary) -> sparse.csr_array:
-        """Return how alike each asked term is to each known one, from 0 to 1 for the same term."""
-        same = self._terms.get_indexer(asked.hashes)
-        # A known code means itself, and not the next one in the catalogue.
-        is_known_code = asked.has_digit() & (same >= 0)
-        ngrams = _ngrams_of(asked, _has_variants(asked) & ~is_known_code)
-        numbers = self._ngrams.get_indexer(ngrams.hashes)
-        vectors = self._vectors(ngrams, np.where(numbers < 0, len(self._ngrams), numbers))
-        chunks = spans(0, len(same), _TERMS_PER_CHUNK) or [slice(0, 0)]
-        near = sparse.vstack(map_chunks(lambda rows: self._alike(vectors[rows]), chunks), "csr")
-        known = np.flatnonzero(same >= 0)
-        misspelt, meant = self._slips.find(asked.codes, _may_hold_slip(asked) & (same < 0))
-        likeness = np.repeat(np.array([1, _SLIP_LIKENESS], np.float32), [len(known), len(meant)])
-        places = np.append(known, misspelt), np.append(same[known], meant)
-        return near.maximum(sparse.csr_array((likeness, places), near.shape))
+        def fill(rows: slice) -> None:
+            some, known = asked._replace(offsets=asked.offsets[rows.start :]), self._terms_by_ngram
+            _keep_nearest(some, known, len(self.hashes), nearest[rows], cosines[rows])
+
+        map_chunks(fill, spans(0, len(nearest), _TERMS_PER_CHUNK))
+        is_near = cosines > _LEAST_COSINE
+        likeness = np.minimum((cosines[is_near] - _LEAST_COSINE) / (1 - _LEAST_COSINE), 1)
+        return is_near.nonzero()[0], nearest[is_near].astype(np.int64), likeness
+
+    def match(self, asked: Vocabulary, is_known: NDArray[np.bool_]) -> tuple[Matches, Matches]:
+        """Return the terms that each asked one may mean, and others that a name could stand for."""
+        # A code that the corpus holds means itself, and not the next one in the catalogue.
+        has_variants = asked.has_variants()
+        alike = self._by_ngrams(_ngrams_of(asked, has_variants & ~(asked.has_digit() & is_known)))
+        # In prose, a word that the corpus holds is no slip. A name may be one all the same.
+        may_slip = ~is_known[has_variants] | self._has_names
+        rows, columns, ways = self._names.find(asked.strings(has_variants), may_slip)
+        named = np.flatnonzero(has_variants)[rows], self._varying[columns], _LIKENESS_BY_WAY[ways]
+        is_meant = (ways >= SLIP) & ~is_known[named[0]]
+        same = looked_up(self.hashes.get_indexer(asked.hashes), 1)
+        return strongest(same, alike, [column[is_meant] for column in named]), named
+
+
+def strongest(*matches: Any) -> Matches:
+    """Keep the highest likeness of each pair, in the order of the asked terms."""
+    asked, known, likeness = map(np.concatenate, zip(*matches, strict=True))
+    order = np.argsort(-likeness)
+    kept = order[np.unique((asked << 32 | known)[order], return_index=True)[1]]
+    return asked[kept], known[kept], likeness[kept]

@@ -31,14 +31,15 @@ def search(
     k : int, default=10
         The most matches per query.
     min_score : float, default=None
-        Leave out matches that score less. With a `reranker`, it applies to that one's scores.
+        Leave out matches that score less; 0.15 turns off-topic queries away. With a `reranker`,
+        it applies to that one's scores.
     encoder : transformer or str, default=None
         Any transformer of flat texts, dense or sparse, of which a clone is fitted on the corpus;
         or the Hub name or folder of a model. None is ``ContextEncoder(spelling=0)``.
     lexical_weight : float or "auto", default="auto"
-        The weight of words and spelling, from 0 to 1; the cosine has the rest. "auto" is 0.6,
-        and up to 0.95 for a query whose words are not in the encoder's table, such as a code or
-        another language. 0 gives the pure cosine of whole texts, from -1 to 1.
+        The weight of words and spelling, from 0 to 1; the cosine has the rest. "auto" is about
+        0.5, more for a code or a word that the encoder lacks, and allows for chance matches. 0
+        gives the pure cosine of whole texts, from -1 to 1.
     reranker : fitted pair model or callable, default=None
         Scores (query, passage) for the best ``5 * k`` texts, and orders them. A classifier gives
         its probability of a match. A callable, such as `similarity`, takes two lists of texts.
@@ -46,7 +47,8 @@ def search(
     Returns
     -------
     list of Match, or one such list per query
-        Named tuples of `row`, a position in `corpus`, and `score`, best first.
+        Named tuples of `row`, a position in `corpus`, and `score`, best first. Their attributes
+        `start` and `end` give the place of the best passage in its text.
 
     See Also
     --------

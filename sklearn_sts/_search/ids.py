@@ -16,7 +16,7 @@ def _as_list(values: Any, name: str) -> list[Any]:
     return [value.item() if isinstance(value, np.number | np.str_) else value for value in values]
 
 
-def check_ids(ids: Any, n_texts: int, taken: list[Hashable]) -> list[Hashable]:
+def check_ids(ids: Any, n_texts: int, taken: set[Hashable]) -> list[Hashable]:
     """Accept one new id for each text."""
     import pandas as pd
 
@@ -27,8 +27,8 @@ def check_ids(ids: Any, n_texts: int, taken: list[Hashable]) -> list[Hashable]:
         raise ValueError(f"Got {len(ids)} ids for {n_texts} texts.")
     if (is_missing := pd.Series(ids, dtype=object).isna()).any():
         raise ValueError(f"ids is missing at row {is_missing.argmax()}.")
-    counts = Counter(taken + ids)
-    if len(counts) < len(taken) + len(ids):
+    counts = Counter([*ids, *taken.intersection(ids)])
+    if len(counts) < counts.total():
         raise ValueError(f"The id {counts.most_common(1)[0][0]!r} would name more than one text.")
     return ids
 
@@ -51,7 +51,7 @@ def _in_order(truths: Any, labels: Any, name: str, names: Sequence[Any]) -> NDAr
 def as_mask(chosen: Any, name: str, snapshot: Snapshot) -> NDArray[np.bool_]:
     """Accept one truth value for each text, or else ids, which without any are positions."""
     n_rows, labels = len(snapshot.texts), getattr(chosen, "index", None)
-    names = range(n_rows) if snapshot.ids is None else snapshot.ids
+    names = range(n_rows) if snapshot.ids is None else snapshot.listed("ids")
     is_mask = getattr(chosen, "dtype", None) is np.dtype(bool) and np.ndim(chosen) == 1
     if not is_mask:
         chosen = _as_list(chosen, name)

@@ -10,14 +10,15 @@ from sklearn.utils import check_scalar
 from sklearn_sts._core.estimator import Estimator
 from sklearn_sts._core.validation import check_not_empty
 from sklearn_sts._duplicates.groups import DuplicateGroup, Finder
-from sklearn_sts._index.encoding import check_texts_or_missing, unit_vectors
+from sklearn_sts._index.encoding import builtin_checksum, check_texts_or_missing, unit_vectors
 from sklearn_sts._index.locks import lock_of
 from sklearn_sts._index.reranking import check_min_score
-from sklearn_sts._index.snapshot import Snapshot, default_encoder
+from sklearn_sts._index.scoring import Scoring
+from sklearn_sts._index.snapshot import Snapshot, as_objects, default_encoder
 from sklearn_sts._search.ids import as_mask, check_ids
 
-# The name in a saved file of each field of `Snapshot` but the last.
-_SAVED_NAMES = "texts_ ids_ passages_ passage_rows_ vectors_ encoder_ _lexical_weight".split()
+_FORMAT_2_SCORING = Scoring(1.5, 0.75, 0, 0.4, 0.4, chance_growth=0, short_text_growth=0)
+_LISTS = "texts", "ids", "passages"
 
 
 @dataclass(eq=False, repr=False)
@@ -40,9 +41,9 @@ class SimilarityIndex(Estimator):
         used if it has them. None is ``ContextEncoder(spelling=0)`` for search, and
         `SIFTransformer` for duplicates.
     lexical_weight : float or "auto", default="auto"
-        The weight of words and spelling, from 0 to 1; the cosine has the rest. "auto" is 0.6,
-        and up to 0.95 for a query whose words are not in the encoder's table, such as a code or
-        another language. 0 gives the pure cosine of whole texts, from -1 to 1.
+        The weight of words and spelling, from 0 to 1; the cosine has the rest. "auto" is about
+        0.5, more for a code or a word that the encoder lacks, and allows for chance matches. 0
+        gives the pure cosine of whole texts, from -1 to 1.
     verbose : bool, default=True
         Show a progress bar on long work.
 
@@ -78,9 +79,9 @@ class SimilarityIndex(Estimator):
     """
 
     # A method reads `_snapshot` once, and a change replaces it in one step, under a lock.
-    texts_ = property(lambda self: self._snapshot.texts)
-    ids_ = property(lambda self: self._snapshot.ids)
-    passages_ = property(lambda self: self._snapshot.passages)
+    texts_ = property(lambda self: self._snapshot.listed("texts"))
+    ids_ = property(lambda self: self._snapshot.listed("ids"))
+    passages_ = property(lambda self: self._snapshot.listed("passages"))
     passage_rows_ = property(lambda self: self._snapshot.passage_rows)
     vectors_ = property(lambda self: self._snapshot.vectors)
     encoder_ = property(lambda self: self._snapshot.encoder)
@@ -102,19 +103,35 @@ class SimilarityIndex(Estimator):
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()
-        if (snapshot := state.pop("_snapshot", None)) is not None:
-            state |= {name: getattr(snapshot, name.strip("_")) for name in _SAVED_NAMES}
-            own_encoder = None if snapshot.is_default_encoder else snapshot.encoder
-            state["_encoder_for_duplicates"] = own_encoder
-        return state
+        if (snapshot := state.pop("_snapshot", None)) is None:
+            return state
+        is_builtin = snapshot.is_builtin_encoder
+        state |= {f"{name}_": snapshot.listed(name) for name in _LISTS}
+        return state | {
+            "passage_rows_": snapshot.passage_rows,
+            "vectors_": snapshot.vectors,
+            "encoder_": None if is_builtin else snapshot.encoder,
+            "_checksum": builtin_checksum() if is_builtin else None,
+            "_lexical_weight": snapshot.lexical_weight,
+            "_scoring": snapshot.scoring._asdict(),
+            "_encoder_for_duplicates": None if snapshot.is_default_encoder else snapshot.encoder,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        saved = self.__dict__
-        if "texts_" in saved:
-            is_default = saved.pop("_encoder_for_duplicates") is not saved["encoder_"]
-            fields = {name.strip("_"): saved.pop(name) for name in _SAVED_NAMES}
-            self._snapshot = Snapshot(**fields, is_default_encoder=is_default)
+        if "texts_" not in vars(self):
+            return
+        take = self.__dict__.pop
+        texts, ids, passages = (as_objects(take(f"{name}_")) for name in _LISTS)
+        vectors, encoder = take("vectors_"), take("encoder_")
+        if checksum := take("_checksum", None):
+            encoder = default_encoder().fit([""])
+            if checksum != builtin_checksum() and len(passages):
+                vectors = unit_vectors(encoder, passages.tolist())
+        columns = texts, ids, passages, take("passage_rows_"), vectors
+        scoring = take("_lexical_weight"), Scoring(**take("_scoring", _FORMAT_2_SCORING._asdict()))
+        is_default = take("_encoder_for_duplicates") is not encoder
+        self._snapshot = Snapshot(*columns, encoder, *scoring, is_default, bool(checksum))
 
     def _upgrade_from_v1(self, state: dict[str, Any]) -> dict[str, Any]:
         state = {**state, "lexical_weight": 0}
@@ -155,16 +172,16 @@ class SimilarityIndex(Estimator):
             check_scalar(self.lexical_weight, name, Real, min_val=0, max_val=1)
         texts = list(check_texts_or_missing(X, "The corpus"))
         check_not_empty(len(texts))
-        ids = None if ids is None else check_ids(ids, len(texts), taken=[])
+        ids = None if ids is None else check_ids(ids, len(texts), taken=set())
         with lock_of(self):
             self._snapshot = Snapshot.of(texts, self.encoder, self.lexical_weight, ids)
         return self
 
     def add(self, texts: Any, *, ids: Any = None) -> Self:
-        """Append texts, and encode only those.
+        """Append texts, at a cost that is on average in proportion to their size.
 
         Results are then those of a new fit, except that an encoder which learns from its corpus
-        keeps what it learned. The next search counts all the words again, so add in batches.
+        keeps what it learned.
 
         Parameters
         ----------
@@ -185,12 +202,14 @@ class SimilarityIndex(Estimator):
                 has = "has no ids" if snapshot.ids is None else "has ids"
                 raise ValueError(f"This index {has}; give ids to both fit and add, or to neither.")
             if snapshot.ids is not None:
-                ids = check_ids(ids, len(texts), taken=snapshot.ids)
+                ids = check_ids(ids, len(texts), taken=snapshot.id_set)
             self._snapshot = snapshot.adding(texts, ids) if texts else snapshot
         return self
 
     def remove(self, ids: Any) -> Self:
         """Take texts out. Results are then those of an index that never held them.
+
+        The next search counts all the words again, so remove in batches.
 
         Parameters
         ----------
@@ -226,7 +245,8 @@ class SimilarityIndex(Estimator):
         k : int, default=10
             The most matches per query.
         min_score : float, default=None
-            Leave out matches that score less. With a `reranker`, it applies to that one's scores.
+            Leave out matches that score less; 0.15 turns off-topic queries away. With a `reranker`,
+            it applies to that one's scores.
         among : sequence, default=None
             Search only these texts: their ids, their positions if the index has no ids, or one
             truth value for each text. Their scores stay the same. None searches all.
@@ -238,7 +258,8 @@ class SimilarityIndex(Estimator):
         Returns
         -------
         list of Match, or one such list per query
-            Named tuples of `row` and `score`, best first.
+            Named tuples of `row` and `score`, best first. Their attributes `start` and `end` give
+            the place of the best passage in its text.
         """
         snapshot, is_one = self._fitted(), isinstance(queries, str)
         check_scalar(k, "k", Integral, min_val=1)
@@ -289,7 +310,7 @@ class SimilarityIndex(Estimator):
         others = None if texts is None else check_texts_or_missing(texts, "texts")
         # The thresholds of `find_duplicates` are chosen for its own default encoder.
         finder = Finder(
-            snapshot.texts, threshold, strict, reranker, min_score, verbose=self.verbose
+            snapshot.listed("texts"), threshold, strict, reranker, min_score, verbose=self.verbose
         )
         if not snapshot.is_default_encoder:
             # Duplicates are compared whole, and with no difference between query and document.

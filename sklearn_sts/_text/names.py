@@ -2,9 +2,10 @@
 
 import bisect
 import functools
+import itertools
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from rapidfuzz.distance import OSA, LCSseq, Prefix
 from rapidfuzz.process import cpdist
 
 from sklearn_sts._core.paths import BUNDLED
-from sklearn_sts._text.folding import Places, fold
+from sklearn_sts._text.folding import Codes, Places, fold
 from sklearn_sts._text.slips import MAX_LETTERS, SlipIndex
 from sklearn_sts._text.terms import FUNCTION_TERMS, count_terms
 
@@ -103,38 +104,55 @@ def ways_to_match(words: Sequence[str], others: Sequence[str]) -> NDArray[np.uin
     return ways
 
 
-def _for_slips(words: Sequence[str]) -> Any:
-    may_slip = [len(word) >= _FEWEST_LETTERS and word.isalpha() for word in words]
-    return fold(words, strip_accents=False), np.array(may_slip, np.bool_)
+def _for_slips(words: list[str]) -> tuple[Codes, NDArray[np.bool_]]:
+    is_long = np.fromiter(map(len, words), int) >= _FEWEST_LETTERS
+    return fold(words, strip_accents=False), is_long & np.fromiter(map(str.isalpha, words), bool)
 
 
 class NameIndex:
-    """Distinct plain words, in which to find matches without comparing every pair."""
+    """Distinct folded words, in which to find matches without comparing every pair.
 
-    def __init__(self, words: list[str]) -> None:
-        self._words, self._sorted = words, sorted(words)
+    `in_prose`, no initial, start or abbreviation matches, and "I", "V" and "X" are no numerals.
+    """
+
+    def __init__(self, words: list[str], *, in_prose: bool = False) -> None:
+        self._words, self._in_prose = plain_letters(words), in_prose
         self._numbers = dict(zip(words, range(len(words)), strict=True))
-        self._slips = SlipIndex(*_for_slips(words))
-        # An abbreviation keeps a word's first and last letters.
-        self._by_ends: dict[tuple[str, bool], list[str]] = defaultdict(list)
-        for word in filter(str.isalpha, words):
-            self._by_ends[word[0] + word[-1], bool(_is_short_form(word))].append(word)
+        self._accented, self._by_ends = defaultdict(list), defaultdict(list)
+        for word in itertools.filterfalse(str.isascii, words):
+            self._accented[word.translate(_PLAIN_LETTERS)].append(word)
+        self._slips = SlipIndex(*_for_slips(self._words))
+        self._sorted = [] if in_prose else sorted(self._words)
+        for word in filter(str.isalpha, self._sorted):  # An abbreviation keeps these two letters.
+            self._by_ends[word[0] + word[-1], not _is_short_form(word)].append(word)
 
-    def _candidates(self, word: str) -> Iterator[str]:
+    def _candidates(self, word: str) -> list[str]:
+        listed = listed_forms().get(word, ())
+        if self._in_prose:
+            return [word, *(other for other in listed if {word, other}.isdisjoint("ivx"))]
         first, end = (bisect.bisect(self._sorted, word + last) for last in ("", "\U0010ffff"))
-        yield from self._sorted[first:end]
-        yield from (word[:size] for size in [*range(1, min(len(word), MAX_LETTERS)), len(word)])
-        yield from self._by_ends.get((word[0] + word[-1], not _is_short_form(word)), ())
-        yield from listed_forms().get(word, ())
+        starts = itertools.accumulate(word[:MAX_LETTERS])
+        abbreviations = self._by_ends.get((word[:1] + word[-1:], bool(_is_short_form(word))), ())
+        return [word, *listed, *self._sorted[first:end], *starts, *abbreviations]
 
-    def find(self, words: list[str]) -> tuple[Places, Places, NDArray[np.uint8]]:
-        """Return the numbers of each asked word and known word that match, and the way."""
-        pairs = set(zip(*self._slips.find(*_for_slips(words)), strict=True)) | {
-            (place, self._numbers[other])
-            for place, word in enumerate(words)
+    def find(self, words: list[str], may_slip: Any = True) -> tuple[Places, Places, Any]:
+        """Return the numbers of each asked and known word that match, and the way.
+
+        A word's match with itself may be left out.
+        """
+        plain = plain_letters(words)
+        pairs = {
+            (place, self._numbers[spelling])
+            for place, word in enumerate(plain)
             for other in self._candidates(word)
-            if other in self._numbers
+            for spelling in (other, *self._accented.get(other, ()))
+            if spelling in self._numbers and spelling != words[place]
         }
-        asked, known = np.array(sorted(pairs), np.int64).reshape(-1, 2).T
-        ways = ways_to_match([words[at] for at in asked], [self._words[at] for at in known])
+        if np.any(may_slip):
+            codes, is_letters = _for_slips(plain)
+            pairs.update(zip(*self._slips.find(codes, is_letters & may_slip), strict=True))
+        asked, known = np.array(list(pairs), np.int64).reshape(-1, 2).T
+        if not pairs:  # As is usual for one query.
+            return asked, known, known
+        ways = ways_to_match([plain[at] for at in asked], [self._words[at] for at in known])
         return asked[ways > 0], known[ways > 0], ways[ways > 0]

@@ -58,24 +58,22 @@ def _cut(texts: Sequence[str]) -> tuple[str, Words]:
     return joined, split(fold_joined(joined, strip_accents=False), len(texts))
 
 
-def _read_phrase(phrase: str, loosely: bool = False) -> tuple[Found, ...]:
+def _read_phrase(phrase: str) -> tuple[Found, ...]:
     reader = _recall_quantities if len(phrase) <= _LONGEST_REMEMBERED else read_quantities
-    return reader(phrase, loosely)
+    return reader(phrase)
 
 
-def find_quantities(
-    texts: Sequence[str], *, bare_digits: bool, loosely: bool = False
-) -> dict[int, list[Found]]:
-    """Return the quantities of each row that has any. Bare digits are in their form already."""
+def find_quantities(texts: Sequence[str]) -> dict[int, list[Found]]:
+    """Return the quantities of each row that has any."""
     joined, words = _cut(texts)
-    rows, firsts, lasts, _ = words.phrases[bare_digits | (words.phrases[:, 3] == 0)].T
+    rows, firsts, lasts, _ = words.phrases.T
     if len(rows) == 0:
         return {}
     spans = np.array(unfold_spans(joined, words.starts[firsts], words.ends[lasts]))
     spans -= np.cumsum(np.fromiter(map(len, ["", *texts]), np.int64))[rows] + rows
     found: dict[int, list[Found]] = {}
     for row, start, end in zip(rows.tolist(), *spans.tolist(), strict=True):
-        for first, last, quantity in _read_phrase(texts[row][start:end], loosely):
+        for first, last, quantity in _read_phrase(texts[row][start:end]):
             found.setdefault(row, []).append((start + first, start + last, quantity))
     return found
 
@@ -89,6 +87,28 @@ def rewritten(
         stretches += [text[done:start], write(quantity)]
         done = end
     return "".join(stretches) + text[done:]
+
+
+def _loose_form(phrase: str) -> str:
+    return rewritten(phrase, list(read_quantities(phrase, loosely=True)))
+
+
+_recall_loose_form = functools.lru_cache(maxsize=1 << 16)(_loose_form)
+
+
+def with_loose_numbers(texts: Sequence[str]) -> str:
+    """Close each text with a NUL character, and write whatever may be a quantity in its form."""
+    joined, words = _cut(texts)
+    _, firsts, lasts, _ = words.phrases[words.phrases[:, 3] == 0].T  # Bare digits stay.
+    bounds = np.transpose(unfold_spans(joined, words.starts[firsts], words.ends[lasts])).ravel()
+    stretches = [
+        joined[start:end] for start, end in itertools.pairwise([0, *bounds.tolist(), None])
+    ]
+    stretches[1::2] = [
+        (_recall_loose_form if len(phrase) <= _LONGEST_REMEMBERED else _loose_form)(phrase)
+        for phrase in stretches[1::2]
+    ]
+    return "".join(stretches)
 
 
 def read(texts: Sequence[str]) -> Reading:
@@ -122,7 +142,7 @@ def read(texts: Sequence[str]) -> Reading:
 def with_plain_numbers(texts: Sequence[str]) -> tuple[list[str], Quantities]:
     """Write each quantity of a chunk of texts in its one form, and leave the rest untouched."""
     plain, counts, quantities = list(texts), np.zeros(len(texts) + 1, np.int64), []
-    for row, found in find_quantities(texts, bare_digits=True).items():
+    for row, found in find_quantities(texts).items():
         plain[row], counts[row + 1] = rewritten(texts[row], found), len(found)
         quantities += [quantity for _, _, quantity in found]
     names = [name for one in quantities for name in (one.number, one.unit, one.amount)]

@@ -4,10 +4,10 @@ A term is a word; a compound such as "AB-12" or "A B R" also counts whole, as "a
 a script has no spaces, every short run of characters is a term. Quantities have their one form.
 """
 
+import functools
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -22,15 +22,24 @@ from sklearn_sts._text.folding import (
     SYMBOL,
     Codes,
     Places,
-    fold,
+    fold_joined,
     in_unspaced_script,
     is_digit,
-    ranges,
     to_strings,
 )
-from sklearn_sts._text.hashing import SEED, Hashes, extend, extend_over
+from sklearn_sts._text.hashing import (
+    MAX_ROWS,
+    SEED,
+    Hashes,
+    cleared_map,
+    extend,
+    extend_over,
+    find_or_add,
+    hash_words,
+    room_for_maps,
+)
 from sklearn_sts._text.lexicon import AUXILIARIES, FUNCTION_WORDS
-from sklearn_sts._text.reader import find_quantities, rewritten
+from sklearn_sts._text.reader import with_loose_numbers
 from sklearn_sts._text.splitting import JOIN_NOTHING, find_words
 
 # The lengths of a run, in letters. An ideograph says about as much as two.
@@ -49,22 +58,29 @@ class Vocabulary(NamedTuple):
     hashes: Hashes
     codes: Codes
 
-    def strings(self) -> list[str]:
-        return to_strings(self.codes)
-
     def offsets(self) -> Places:
         return np.flatnonzero(np.append(True, self.codes == END))
 
-    def is_word(self) -> NDArray[np.bool_]:
-        """Tell the words from the runs of an unspaced script."""
-        return self.codes[self.offsets()[:-1]] < SYMBOL
+    def strings(self, is_chosen: Any = True) -> list[str]:
+        is_chosen = np.broadcast_to(is_chosen, len(self.hashes))
+        return to_strings(self.codes[np.repeat(is_chosen, np.diff(self.offsets()))])
 
     def is_function_word(self) -> NDArray[np.bool_]:
-        return np.array([term in FUNCTION_TERMS for term in self.strings()], np.bool_)
+        known = _function_hashes()
+        return known.take(known.searchsorted(self.hashes), mode="clip") == self.hashes
+
+    def has_variants(self) -> NDArray[np.bool_]:
+        """Tell which terms can be spelt in other ways: no function word, and no unspaced run."""
+        return (self.codes[self.offsets()[:-1]] < SYMBOL) & ~self.is_function_word()
 
     def has_digit(self) -> NDArray[np.bool_]:
         are_digits = (self.codes >= DIGIT) & (self.codes < SYMBOL)
         return np.logical_or.reduceat(are_digits, self.offsets()[:-1])
+
+
+@functools.cache
+def _function_hashes() -> Hashes:
+    return np.sort(hash_words(list(FUNCTION_TERMS), strip_accents=True))
 
 
 @subroutine
@@ -137,28 +153,31 @@ def _find_terms(folded: Codes, n_texts: int, as_names: bool) -> tuple[Any, ...]:
     return hashes[:size], codes, starts[:size], ends[:size], counts[:size].copy(), offsets
 
 
-def _number(
-    hashes: Hashes, codes: Codes, starts: Places, ends: Places
-) -> tuple[NDArray[np.int32], Vocabulary]:
-    """Number terms by their hashes, and spell one example of each without its punctuation."""
-    numbers, distinct = pd.factorize(hashes, size_hint=len(hashes) // 4)
-    examples = np.empty(len(distinct), np.int64)
-    examples[numbers] = np.arange(len(numbers))
-    starts, ends = starts[examples], ends[examples] + 1
-    spelt = codes[ranges(starts, ends)]
-    spelt[np.cumsum(ends - starts) - 1] = END
-    vocabulary = Vocabulary(distinct, spelt[(spelt < PUNCTUATION) | (spelt == END)])
-    return numbers.astype(np.int32), vocabulary
+@kernel
+def _number(hashes: Hashes, codes: Codes, starts: Places, ends: Places) -> tuple[Any, ...]:
+    """Number terms by their hashes, and spell the first of each without its punctuation."""
+    hash_map = cleared_map(room_for_maps(len(hashes)), len(hashes))
+    numbers, distinct = np.empty(len(hashes), np.int32), np.empty(len(hashes), np.uint64)
+    spelt, n_distinct, size = np.empty((ends - starts + 1).sum(), np.uint32), 0, 0
+    for term in range(len(hashes)):
+        numbers[term] = find_or_add(hash_map, hashes[term], n_distinct)
+        if numbers[term] == n_distinct:
+            for code in codes[starts[term] : ends[term]]:
+                spelt[size] = code
+                size += code < PUNCTUATION
+            distinct[n_distinct], spelt[size] = hashes[term], END
+            n_distinct, size = n_distinct + 1, size + 1
+    return numbers, distinct[:n_distinct].copy(), spelt[:size].copy()
 
 
-def _count_chunk(texts: list[str], as_names: bool = False) -> tuple[sparse.csr_array, Vocabulary]:
-    plain = list(texts)
-    for row, found in find_quantities(texts, bare_digits=False, loosely=True).items():
-        plain[row] = rewritten(texts[row], found)
-    *terms, counts, offsets = _find_terms(fold(plain, strip_accents=True), len(texts), as_names)
-    numbers, vocabulary = _number(*terms)
-    shape = len(texts), len(vocabulary.hashes)
-    return sparse.csr_array((counts, numbers, offsets.astype(np.int32)), shape), vocabulary
+def _count_chunk(texts: list[str], as_names: bool) -> tuple[sparse.csr_array, Vocabulary]:
+    codes = fold_joined(with_loose_numbers(texts), strip_accents=True)
+    *terms, counts, offsets = _find_terms(codes, len(texts), as_names)
+    numbers, hashes, spelt = _number(*terms)
+    matrix = sparse.csr_array(
+        (counts, numbers, offsets.astype(np.int32)), (len(texts), len(hashes))
+    )
+    return matrix, Vocabulary(hashes, spelt)
 
 
 def count_terms(texts: list[str], as_names: bool = False) -> tuple[sparse.csr_array, Vocabulary]:
@@ -171,14 +190,11 @@ def count_terms(texts: list[str], as_names: bool = False) -> tuple[sparse.csr_ar
         return chunks[0]
     every = Vocabulary(*map(np.concatenate, zip(*(terms for _, terms in chunks), strict=True)))
     offsets = every.offsets()
-    numbers, vocabulary = _number(*every, offsets[:-1], offsets[1:] - 1)
+    numbers, hashes, spelt = _number(*every, offsets[:-1], offsets[1:] - 1)
+    if len(hashes) > MAX_ROWS:
+        raise ValueError(f"At most {MAX_ROWS:,} distinct words can be indexed at once.")
     new_numbers = np.split(numbers, np.cumsum([counts.shape[1] for counts, _ in chunks])[:-1])
-    blocks = [
-        sparse.csr_array(
-            (counts.data, numbers[counts.indices], counts.indptr),
-            (counts.shape[0], len(vocabulary.hashes)),
-        )
-        for (counts, _), numbers in zip(chunks, new_numbers, strict=True)
-    ]
-    del chunks, every
-    return sparse.vstack(blocks, format="csr"), vocabulary
+    for (counts, _), numbers in zip(chunks, new_numbers, strict=True):
+        counts.resize(counts.shape[0], len(hashes))
+        counts.indices = numbers[counts.indices]
+    return sparse.vstack([counts for counts, _ in chunks], "csr"), Vocabulary(hashes, spelt)
