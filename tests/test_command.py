@@ -357,6 +357,15 @@ def test_embed():
     )
 
 
+def test_search_prints_the_passage(folder):
+    answer = "The lighthouse keeper rowed ashore for paraffin. " * 5
+    text = "Stocks fell again. " * 160 + f"\n\n{answer}\n\n" + "It rained. " * 30
+    pd.DataFrame({"text": ["A cat sleeps.", text]}).to_csv("books.csv", index=False)
+    run("search", "books.csv", "-q", "lighthouse", "-k", "1", "--passage", "-o", "found.csv")
+    [found] = pd.read_csv("found.csv").itertuples()
+    assert found.passage == text[found.start : found.end] == answer.strip()
+
+
 def test_search_and_dedupe_plain_lines(folder):
     lines = "Stocks fell, sharply.\nA cat, asleep.\n\na cat,  asleep.\n"
     assert run("search", "-q", "shares dropped", "-k", "1", stdin=lines).stdout.startswith(

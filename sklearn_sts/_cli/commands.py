@@ -244,6 +244,7 @@ def embed(**options: Any) -> None:
 )
 @_min_score
 @_reranker
+@click.option("--passage", is_flag=True, help="Add the passage found, with its start and end.")
 @click.option("--save", metavar="FILE", help="Save the index as a joblib file.")
 @click.option("--index", metavar="FILE", help="Search this saved index, which you must trust.")
 def search(**options: Any) -> None:

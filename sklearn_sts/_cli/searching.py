@@ -69,6 +69,7 @@ def search(
     k: int,
     min_score: float | None,
     reranker: str | None,
+    passage: bool,
     save: str | None,
     index: str | None,
 ) -> None:
@@ -86,11 +87,15 @@ def search(
     if save is not None:
         models.save(fitted, save)
         report(f"Saved an index of {len(rows):,} rows as {save}.")
-    if is_asked:
-        results = fitted.search(queries, k, min_score=min_score, reranker=judge)
-        found = (
-            (rows[match.row], (text, rank, round(match.score, SCORE_DECIMALS)))
-            for text, matches in zip(queries, results, strict=True)
-            for rank, match in enumerate(matches, start=1)
-        )
-        output.write(frame, {"query": "string", "rank": "int64", "score": "double"}, [found])
+    if not is_asked:
+        return
+    results = fitted.search(queries, k, min_score=min_score, reranker=judge)
+    added = {"query": "string", "rank": "int64", "score": "double"}
+    added |= {"start": "int64", "end": "int64", "passage": "string"} if passage else {}
+    texts, found = dict(zip(rows, fitted.texts_, strict=True)), []
+    for text, matches in zip(queries, results, strict=True):
+        for rank, match in enumerate(matches, start=1):
+            span = match.start, match.end, texts[match.row][match.start : match.end]
+            cells = text, rank, round(match.score, SCORE_DECIMALS), *span
+            found.append((rows[match.row], cells[: len(added)]))
+    output.write(frame, added, [found])
