@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from sklearn_sts._analysis.analyzer import Analysis
 from sklearn_sts._analysis.bags import Bags
 from sklearn_sts._analysis.traits import PUNCTUATION_MARK
-from sklearn_sts._core.jit import kernel, subroutine
+from sklearn_sts._core.jit import kernel
 from sklearn_sts._core.validation import check_pairs
 from sklearn_sts._features.base import Columns, FeatureWithWeights
 from sklearn_sts._features.chunks import check_word_limit
-from sklearn_sts._features.word_feature import WordFeature, side_names, store_sides
+from sklearn_sts._features.word_feature import WordFeature, side_names
+from sklearn_sts._text.folding import Places
 from sklearn_sts._vectors.frequencies import default_weights
+from sklearn_sts._vectors.lookup import Tokens, offsets_of
 from sklearn_sts._vectors.pooling import Floats, Pooler, normalize_rows, row_dot
 from sklearn_sts._vectors.word_vectors import WordVectors
 
@@ -23,7 +25,6 @@ from sklearn_sts._vectors.word_vectors import WordVectors
 # enough not to drown the twenty other columns in a kernel's distances.
 _N_TOPICS = 12
 _SYMMETRIC = ["word_cosine", "unshared_cosine", *(f"topic{index}" for index in range(_N_TOPICS))]
-_WORD_COSINE, _UNSHARED_COSINE, _FIRST_TOPIC = range(3)
 _BY_SIDE = [
     "aligned",
     "aligned_key_words",
@@ -35,18 +36,6 @@ _BY_SIDE = [
     "unaligned_worst",
     "content",
 ]
-(
-    _ALIGNED,
-    _ALIGNED_KEY_WORDS,
-    _ALIGNED_ALL_WORDS,
-    _IDENTICAL,
-    _CLOSE,
-    _RELATED,
-    _UNALIGNED_TOTAL,
-    _UNALIGNED_WORST,
-    _CONTENT,
-) = range(len(_BY_SIDE))
-_N_SYMMETRIC, _N_BY_SIDE = len(_SYMMETRIC), len(_BY_SIDE)
 
 # Cosines of the same word but for rounding, of near synonyms, and of words on one subject.
 _IDENTICAL_COSINE, _CLOSE_COSINE, _RELATED_COSINE = 0.99, 0.6, 0.3
@@ -78,97 +67,39 @@ class Alignment(NamedTuple):
         return links + [(None, word, 0.0) for word in left_over.values()]
 
 
-@subroutine
-def _cosine(two_rows: Floats, if_zero: float) -> float:
-    a, b = len(two_rows) - 2, len(two_rows) - 1  # Each literal would compile `row_dot` again.
-    norms = np.sqrt(np.float64(row_dot(two_rows, a, a)) * row_dot(two_rows, b, b))
-    return min(1.0, max(-1.0, row_dot(two_rows, a, b) / norms)) if norms > 0 else if_zero
-
-
-@subroutine
-def _saturate(value: float) -> float:
-    """Map values from 0 up to values from 0 to 1."""
-    return value / (1 + value)
-
-
-@subroutine
-def _summarize(
-    bags: Bags, weights: Floats, best: Floats, text: int, out: Columns, side: int
-) -> None:
-    total = squares = n_words = _TINY
-    aligned = key_words = all_words = identical = close = related = unaligned = worst = 0.0
-    for place in range(bags.offsets[text], bags.offsets[text + 1]):
-        weight, match = weights[bags.words[place]], min(best[place], 1.0)
-        if weight > 0:
-            total += weight
-            squares += weight**2
-            n_words += 1
-            aligned += weight * match
-            key_words += weight**2 * match
-            all_words += match
-            identical += weight * (match > _IDENTICAL_COSINE)
-            close += weight * (match > _CLOSE_COSINE)
-            related += weight * (match > _RELATED_COSINE)
-            unaligned += weight * (1 - match)
-            worst = max(worst, weight * (1 - match))
-    out[side, _ALIGNED] = aligned / total
-    out[side, _ALIGNED_KEY_WORDS] = key_words / squares
-    out[side, _ALIGNED_ALL_WORDS] = all_words / n_words
-    out[side, _IDENTICAL] = identical / total
-    out[side, _CLOSE] = close / total
-    out[side, _RELATED] = related / total
-    out[side, _UNALIGNED_TOTAL] = _saturate(unaligned)
-    out[side, _UNALIGNED_WORST] = _saturate(worst)
-    out[side, _CONTENT] = _saturate(total / _TYPICAL_WEIGHT)
-
-
-@subroutine
-def _find_best(bags: Bags, units: Floats, weights: Floats, pair: int, best: Floats) -> None:
-    """Raise each word's `best` to its highest cosine with a word of the other text."""
-    for i in range(bags.offsets[2 * pair], bags.offsets[2 * pair + 1]):
-        if weights[bags.words[i]] > 0:
-            for j in range(bags.offsets[2 * pair + 1], bags.offsets[2 * pair + 2]):
-                if weights[bags.words[j]] > 0:
-                    cosine = row_dot(units, np.int64(bags.words[i]), np.int64(bags.words[j]))  # type: ignore[arg-type]
-                    best[i], best[j] = max(best[i], cosine), max(best[j], cosine)
-
-
-@subroutine
-def _add_word(sums: Floats, side: int, weight: np.float32, units: Floats, word: int) -> None:
-    # Unsigned rows spare numba its check for negative indices, so that the loop vectorises.
-    for j in range(units.shape[1]):
-        sums[np.uint64(side), j] += weight * units[np.uint64(word), j]
-
-
 @kernel
-def _align(bags: Bags, units: Floats, weights: Floats, directional: bool) -> Columns:
-    n_pairs, n_features = (len(bags.offsets) - 1) // 2, units.shape[1]
-    out = np.zeros((n_pairs, _N_SYMMETRIC + 2 * _N_BY_SIDE))
+def _best_cosines(bags: Bags, units: Floats, weights: Floats) -> Floats:
+    """Return each word's highest cosine with a word of the other text, or 0 if that is more."""
     best = np.zeros(len(bags.words), dtype=np.float32)
-    sums = np.empty((2, n_features), dtype=np.float32)
-    unshared_sums = np.empty((2, n_features), dtype=np.float32)
-    sides = np.empty((2, _N_BY_SIDE))
-    for pair in range(n_pairs):
-        _find_best(bags, units, weights, pair, best)
-        for side in range(2):
-            text = 2 * pair + side
-            for j in range(n_features):
-                sums[side, j] = unshared_sums[side, j] = 0
-            for place in range(bags.offsets[text], bags.offsets[text + 1]):
-                word = bags.words[place]
-                weight = weights[word] * np.float32(bags.counts[place])
-                _add_word(sums, side, weight, units, word)
-                if weight > 0 and best[place] <= _IDENTICAL_COSINE:
-                    _add_word(unshared_sums, side, weight, units, word)
-            length = max(np.sqrt(row_dot(sums, side, side)), _TINY)
-            for j in range(min(_N_TOPICS, n_features)):
-                out[pair, _FIRST_TOPIC + j] += sums[side, j] / length / 2
-            _summarize(bags, weights, best, text, sides, side)
-        out[pair, _WORD_COSINE] = _cosine(sums, 0.0)
-        # Where a text has no unshared words, the cosine of all the words stands in.
-        out[pair, _UNSHARED_COSINE] = _cosine(unshared_sums, out[pair, _WORD_COSINE])
-        store_sides(sides, directional, out, pair)
-    return out
+    for text in range(0, len(bags.offsets) - 1, 2):
+        for i in range(bags.offsets[text], bags.offsets[text + 1]):
+            for j in range(bags.offsets[text + 1], bags.offsets[text + 2]):
+                a, b = np.int64(bags.words[i]), np.int64(bags.words[j])
+                if weights[a] > 0 and weights[b] > 0:
+                    cosine = row_dot(units, a, b)  # type: ignore[arg-type]
+                    best[i], best[j] = max(best[i], cosine), max(best[j], cosine)
+    return best
+
+
+def _by_text(offsets: Places, weights: Floats, best: NDArray[np.float64]) -> Columns:
+    """Return the values of `_BY_SIDE` for each text, given those of its distinct words."""
+    n_texts = len(offsets) - 1
+    texts = np.repeat(np.arange(n_texts), np.diff(offsets))
+    add_up = functools.partial(np.bincount, texts, minlength=n_texts)
+    total, unaligned, worst = add_up(weights) + _TINY, weights * (1 - best), np.zeros(n_texts)
+    np.maximum.at(worst, texts, unaligned)
+    means = [add_up(w * best) / (add_up(w) + _TINY) for w in (weights, weights**2, weights > 0)]
+    levels = _IDENTICAL_COSINE, _CLOSE_COSINE, _RELATED_COSINE
+    shares = [add_up(weights * (best > level)) / total for level in levels]
+    amounts = [value / (1 + value) for value in (add_up(unaligned), worst, total / _TYPICAL_WEIGHT)]
+    return np.array(means + shares + amounts).T
+
+
+def _directions(bags: Bags, pool: Pooler, counts: NDArray[Any]) -> Floats:
+    """Return the unit vectors of pairs, (n, 2, d), with each distinct word taken `counts` times."""
+    vectors = pool(Tokens(np.repeat(bags.words, counts), offsets_of(counts)[bags.offsets]))
+    normalize_rows(vectors)
+    return vectors.reshape(-1, 2, vectors.shape[1])
 
 
 @dataclass(eq=False, repr=False)
@@ -257,7 +188,21 @@ class VectorAlignment(WordFeature, FeatureWithWeights):
         return vectors, weights.astype(np.float32)
 
     def _measure(self, analysis: Analysis) -> Columns:
-        return _align(analysis.bags, *self._units_and_weights(analysis), bool(self.directional))
+        bags, (units, weights) = analysis.bags, self._units_and_weights(analysis)
+        best = np.minimum(_best_cosines(bags, units, weights), 1, dtype=np.float64)
+        whole, unshared = (
+            _directions(bags, Pooler(units, weights), counts)
+            for counts in (bags.counts, bags.counts * (best <= _IDENTICAL_COSINE))
+        )
+        cosines = np.array([np.vecdot(*pairs.swapaxes(0, 1)) for pairs in (whole, unshared)])
+        # Where a text has no unshared words, the cosine of all the words stands in.
+        cosines[1] = np.where(np.vecdot(unshared, unshared).all(axis=1), *cosines[::-1])
+        topics = np.zeros((len(whole), _N_TOPICS))
+        topics[:, : units.shape[1]] = whole[:, :, :_N_TOPICS].mean(axis=1)
+        values = _by_text(bags.offsets, weights[bags.words], best)
+        a, b = values[::2], values[1::2]
+        sides = np.dstack([a, b] if self.directional else [np.minimum(a, b), np.maximum(a, b)])
+        return np.hstack([cosines.T.clip(-1, 1), topics, sides.reshape(-1, 2 * len(_BY_SIDE))])
 
     def align(self, first: str, second: str) -> Alignment:
         """Compare every word of one text with every word of another.
