@@ -1,5 +1,7 @@
 """Analysing a batch of texts with either tagger."""
 
+import collections
+import functools
 import itertools
 from typing import Any, NamedTuple
 
@@ -17,7 +19,6 @@ from sklearn_sts._analysis.traits import (
     find_traits,
 )
 from sklearn_sts._core.jit import kernel
-from sklearn_sts._core.memo import Memo
 from sklearn_sts._text.folding import END, Codes, Places, fold, to_composed_strings
 from sklearn_sts._text.hashing import hash_whole
 from sklearn_sts._text.spacy_tokenizer import load_pipeline
@@ -36,14 +37,13 @@ _TAGS = {
     "ADV": ADVERB,
     "PUNCT": MARK,
 }
-# Both are sized in characters, to hold some tens of megabytes at most. Chunks serve the features
-# of a union; texts, which spaCy is slow to tag, serve the folds of a search.
-_CHUNKS = Memo(capacity=16_000_000)
-_TAGGED_TEXTS = Memo(capacity=8_000_000)
-# A tiny chunk counts as this large, so that calls on single pairs leave few entries behind.
-_MIN_CHUNK_SIZE = 50_000
+# What is remembered takes some tens of megabytes at most. Chunks serve the features of a union;
+# texts, which spaCy is slow to tag, serve the folds of a search.
+_N_CHUNKS, _LONGEST_CHUNK, _TAGGED_CHARACTERS = 160, 200_000, 8_000_000
 # Python's own objects for a tagged text weigh about as much as this many characters.
 _TEXT_OVERHEAD = 100
+_TAGGED: dict[str, dict[str, Any]] = collections.defaultdict(dict)
+_SIZES: collections.Counter[str] = collections.Counter()
 
 # The arguments of `make_bags`.
 _Tokens = tuple[Any, ...]
@@ -64,17 +64,18 @@ class Analysis(NamedTuple):
 
 
 def _tag_with_spacy(texts: list[str], name: str) -> tuple[_Tokens, NDArray[np.int8]]:
-    pipeline = load_pipeline(name)
-    tagged = {text: _TAGGED_TEXTS.get((name, text)) for text in texts}
-    new = [text for text, tokens in tagged.items() if tokens is None]
+    if _SIZES[name] > _TAGGED_CHARACTERS:
+        _TAGGED[name], _SIZES[name] = {}, 0
+    tagged = _TAGGED[name]
+    new = [text for text in dict.fromkeys(texts) if text not in tagged]
+    _SIZES[name] += sum(len(text) + _TEXT_OVERHEAD for text in new)
     encodable = (text.encode(errors="replace").decode() for text in new)
-    for text, document in zip(new, pipeline.pipe(encodable), strict=True):
+    for text, document in zip(new, load_pipeline(name).pipe(encodable), strict=True):
         tagged[text] = [
             (token.text, _TAGS.get(token.pos_, OTHER) if token.pos_ else UNTAGGED)
             for token in document
             if not token.is_space
         ]
-        _TAGGED_TEXTS.put((name, text), tagged[text], len(text) + _TEXT_OVERHEAD)
     tokens = list(itertools.chain.from_iterable(tagged[text] for text in texts))
     codes = fold([word for word, _ in tokens], strip_accents=False)
     tags = np.array([tag for _, tag in tokens], dtype=np.int8)
@@ -109,14 +110,16 @@ class Analyzer(NamedTuple):
 
     def analyse_once(self, texts: list[str]) -> Analysis:
         """Analyse a chunk, or recall it: this is how features share their analysis."""
-        key = (self, *texts)
-        if (analysis := _CHUNKS.get(key)) is None:
-            analysis = self.analyse(texts)
-            _CHUNKS.put(key, analysis, max(sum(map(len, texts)), _MIN_CHUNK_SIZE))
-        return analysis
+        is_long = sum(map(len, texts)) > _LONGEST_CHUNK
+        return self.analyse(texts) if is_long else _recall(self, *texts)
+
+
+@functools.lru_cache(maxsize=_N_CHUNKS)
+def _recall(analyzer: Analyzer, *texts: str) -> Analysis:
+    return analyzer.analyse(list(texts))
 
 
 def clear_caches() -> None:
     """Forget every analysed text, as a benchmark must."""
-    _CHUNKS.clear()
-    _TAGGED_TEXTS.clear()
+    _recall.cache_clear()
+    _TAGGED.clear()
