@@ -292,17 +292,14 @@ def test_full_disk_is_one_error_that_names_the_file(tmp_path):
 def test_termination_leaves_nothing_behind(tmp_path):
     code = """if True:
         import signal
-        from sklearn_sts._core.paths import atomic_path
-        with atomic_path("a.csv") as first, atomic_path("b.csv") as second:
-            first.write_text("half"), second.write_text("half")
-            signal.raise_signal(signal.SIGTERM)
+        from sklearn_sts._cli.commands import main
+        from sklearn_sts._user_files.writer import FrameWriter
+        FrameWriter._delimited = lambda *_: signal.raise_signal(signal.SIGTERM)
+        main(["dedupe", "f.csv", "-o", "out.csv"])
     """
-    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == -signal.SIGTERM
-    assert os.listdir(tmp_path) == []
-    before = signal.getsignal(signal.SIGTERM)
-    with atomic_path(tmp_path / "a.csv") as draft:
-        draft.touch()
-    assert signal.getsignal(signal.SIGTERM) == before
+    saved(tmp_path / "f.csv", "text\nA cat.\n")
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path)
+    assert (done.returncode, os.listdir(tmp_path)) == (128 + signal.SIGTERM, ["f.csv"])
 
 
 def test_file_that_windows_holds_open_is_named_and_kept(tmp_path, monkeypatch):

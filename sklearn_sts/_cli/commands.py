@@ -1,6 +1,9 @@
 """The command's options and help. It imports the library only to do a job, so help is instant."""
 
+import contextlib
+import functools
 import os
+import signal
 import sys
 import traceback
 from collections.abc import Callable
@@ -180,6 +183,13 @@ def main() -> None:
 
     Without FILE, each command reads standard input.
     """
+    # By default, these would end the process before it could remove a half-written file.
+    for number in {signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)}:
+        with contextlib.suppress(ValueError):  # Only the main thread may handle signals.
+            if signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, lambda number, _: sys.exit(128 + number))
+                undo = functools.partial(signal.signal, number, signal.SIG_DFL)
+                click.get_current_context().call_on_close(undo)
 
 
 @main.command()

@@ -3,8 +3,6 @@
 import errno
 import os
 import shutil
-import signal
-import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,10 +14,6 @@ StrPath: TypeAlias = str | os.PathLike[str]
 BUNDLED = Path(__file__).parent.parent / "_data"
 
 _NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
-# These end a process without running its `finally` blocks. Windows has no SIGHUP.
-_FATAL_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-# Each folder of half-written files, and the process that owns it: a forked child owns none.
-_owner_of_draft: dict[Path, int] = {}
 
 
 def cache_home() -> Path:
@@ -61,37 +55,6 @@ def check_writable(path: StrPath) -> None:
         raise PermissionError(f"{path} is write-protected; choose another name.")
 
 
-def _remove_drafts_and_die(number: int, frame: object) -> None:
-    for folder, owner in list(_owner_of_draft.items()):
-        if owner == os.getpid():
-            shutil.rmtree(folder, ignore_errors=True)
-    signal.signal(number, signal.SIG_DFL)
-    signal.raise_signal(number)
-    raise SystemExit(128 + number)  # A container's first process outlives the signal.
-
-
-@contextmanager
-def _draft_folder(folder: Path) -> Iterator[None]:
-    """Make a folder that is removed however the block ends. A program's own handlers stay."""
-    may_handle = threading.current_thread() is threading.main_thread()
-    signals = [
-        number
-        for number in _FATAL_SIGNALS
-        if may_handle and signal.getsignal(number) == signal.SIG_DFL
-    ]
-    _owner_of_draft[folder] = os.getpid()
-    try:
-        for number in signals:
-            signal.signal(number, _remove_drafts_and_die)
-        folder.mkdir()
-        yield
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-        del _owner_of_draft[folder]
-        for number in signals:
-            signal.signal(number, signal.SIG_DFL)
-
-
 @contextmanager
 def atomic_path(path: StrPath) -> Iterator[Path]:
     """Yield a path in a temporary folder, which replaces `path` only if the block succeeds."""
@@ -103,19 +66,20 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
         if given.exists() and not given.is_file():
             yield given  # A pipe or device must be written to, never replaced.
             return
-        with _draft_folder(folder):
-            draft = folder / given.name
-            yield draft
-            if target.exists():
-                shutil.copymode(target, draft)
-            try:
-                draft.replace(target)
-            except PermissionError as error:  # Windows replaces no file that is open or mapped.
-                raise PermissionError(
-                    f"Cannot replace {path} ({error.strerror}). If it is open in this or another "
-                    "program, close it or choose another name."
-                ) from None
+        folder.mkdir()
+        yield (draft := folder / given.name)
+        if target.exists():
+            shutil.copymode(target, draft)
+        try:
+            draft.replace(target)
+        except PermissionError as error:  # Windows replaces no file that is open or mapped.
+            raise PermissionError(
+                f"Cannot replace {path} ({error.strerror}). If it is open in this or another "
+                "program, close it or choose another name."
+            ) from None
     except OSError as error:
         if error.errno in _NO_ROOM or str(error.filename).startswith(str(folder)):
             raise OSError(error.errno, error.strerror, str(path)) from None
         raise
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
