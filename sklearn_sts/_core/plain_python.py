@@ -27,31 +27,36 @@ def names_for(steps: Iterator[None]) -> dict[str, Any]:
     return {"_step": steps.__next__, "_widen": _widen, "_widen_all": widen_all}
 
 
-def _call(name: str, *arguments: ast.expr) -> ast.Call:
-    return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])
+def _call(name: str, place: ast.AST, *arguments: ast.expr) -> ast.Call:
+    function = ast.copy_location(ast.Name(name, ast.Load()), place)
+    return ast.copy_location(ast.Call(function, list(arguments), []), place)
 
 
 class _Rewriter(ast.NodeTransformer):
     """Count each turn of a loop, and widen each value that is read from an array."""
 
     def visit_While(self, node: Any) -> Any:
-        node.body.insert(0, ast.Expr(_call("_step")))
+        node.body.insert(0, ast.copy_location(ast.Expr(_call("_step", node)), node))
         return self.generic_visit(node)
 
     def visit_For(self, node: Any) -> Any:
         if not ast.unparse(node.iter).startswith("range("):
-            node.iter = _call("_widen_all", node.iter)
+            node.iter = _call("_widen_all", node, node.iter)
         return self.visit_While(node)
 
     def visit_Subscript(self, node: Any) -> Any:
         self.generic_visit(node)
-        return _call("_widen", node) if isinstance(node.ctx, ast.Load) else node
+        return _call("_widen", node, node) if isinstance(node.ctx, ast.Load) else node
 
 
 @functools.cache
 def rewrite(file: str, source: str) -> dict[str, types.CodeType]:
     """Return the code that `_Rewriter` makes of each function of a module, by name."""
-    tree = ast.fix_missing_locations(_Rewriter().visit(ast.parse(source)))
+    # Rewriting is a fifth of a small job's time, so classes and constants are left out.
+    functions: list[Any] = [
+        node for node in ast.parse(source).body if type(node) is ast.FunctionDef
+    ]
+    tree = _Rewriter().visit(ast.Module(functions, []))
     constants = compile(tree, file, "exec").co_consts
     return {item.co_name: item for item in constants if isinstance(item, types.CodeType)}
 
