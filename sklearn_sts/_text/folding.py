@@ -31,8 +31,6 @@ _CLASS_SHIFT = 21
 _CLASS_MASK = 255 << _CLASS_SHIFT
 # Unicode's "stream-safe" limit on marks in a row, which keeps their sorting linear in time.
 _MAX_MARKS = 30
-# What `_fold_codes` found.
-_DONE, _HAS_UNSEEN, _NEEDS_ROOM = range(3)
 
 _PLAIN_PUNCTUATION = str.maketrans(
     dict.fromkeys("\u2018\u2019\u201a\u201b\u2032\u02bc\u00b4", "'")
@@ -143,10 +141,10 @@ def _fold_plain(points: Codes, position: int, table: Codes, codes: Codes, size: 
 
 @kernel
 def _fold_codes(
-    points: Codes, table: Codes, expansions: Codes, capacity: int, strip_accents: bool
-) -> tuple[int, Codes, int]:
-    """Return how it went, the codes, and how many of them are `END`."""
-    codes, has_accents = np.empty(capacity, np.uint32), False
+    points: Codes, table: Codes, expansions: Codes, strip_accents: bool
+) -> tuple[Codes, int]:
+    """Return the codes, and how many of them are `END`; or -1 if the table lacks a character."""
+    codes, has_accents = np.empty(len(points) + len(points) // 4 + 1, np.uint32), False
     position = size = len(points) * 0  # A literal 0 would compile the subroutine twice.
     while True:
         n_plain = _fold_plain(points, position, table, codes, size)
@@ -155,13 +153,13 @@ def _fold_codes(
             break
         entry = table[points[position]] ^ np.uint32(_UNSEEN)
         if entry == _UNSEEN:
-            return _HAS_UNSEEN, codes, 0
+            return codes, -1
         first = entry & POINT_MASK
         count = (entry & _CLASS_MASK) >> _CLASS_SHIFT
-        if size + count + len(points) - position > len(codes):
-            return _NEEDS_ROOM, codes, 0
-        for part in range(first, first + count):
-            code = expansions[part]
+        while size + count + len(points) - position > len(codes):
+            codes = np.concatenate((codes, codes))
+        for item in range(first, first + count):
+            code = expansions[item]
             has_accents |= _is_accent(code)
             # Marks go in canonical order, however they were typed.
             place = size
@@ -179,8 +177,8 @@ def _fold_codes(
     for place in range(size):
         n_ends = np.int32(n_ends + np.int32(codes[np.uint64(place)] == np.uint32(END)))
     if has_accents and strip_accents:
-        return _DONE, _strip_accents(codes[:size]), int(n_ends)
-    return _DONE, codes[:size], int(n_ends)
+        return _strip_accents(codes[:size]), int(n_ends)
+    return codes[:size], int(n_ends)
 
 
 @subroutine
@@ -273,17 +271,9 @@ class _Folder:
 
     def __call__(self, joined: str, strip_accents: bool) -> tuple[Codes, int]:
         points = code_points(joined)
-        capacity = len(points) + len(points) // 4 + 1
-        while True:
-            found, codes, n_ends = _fold_codes(
-                points, self._table, self._expansions, capacity, strip_accents
-            )
-            if found == _HAS_UNSEEN:
-                self._learn(points)
-            elif found == _NEEDS_ROOM:
-                capacity *= 3
-            else:
-                return codes, n_ends
+        while (folded := _fold_codes(points, self._table, self._expansions, strip_accents))[1] < 0:
+            self._learn(points)
+        return folded
 
 
 _FOLDER = _Folder()

@@ -10,28 +10,15 @@ NEGATIONS = frozenset(
     + [f"{verb}{ending}" for verb in _NEGATED_VERBS for ending in ("'t", "t")]
 )
 
-NUMBER_WORDS = {
-    **dict(
-        zip(
-            "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-            "fifteen sixteen seventeen eighteen nineteen twenty".split(),
-            range(21),
-            strict=True,
-        )
-    ),
-    **dict(
-        zip(
-            "thirty forty fifty sixty seventy eighty ninety".split(),
-            range(30, 100, 10),
-            strict=True,
-        )
-    ),
-    "hundred": 10**2,
-    "thousand": 10**3,
-    "million": 10**6,
-    "billion": 10**9,
-    "trillion": 10**12,
-}
+NUMBER_WORDS = dict(
+    zip(
+        """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+        fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
+        ninety hundred thousand million billion trillion""".split(),
+        [*range(20), *range(20, 101, 10), 10**3, 10**6, 10**9, 10**12],
+        strict=True,
+    )
+)
 
 FUNCTION_WORDS = frozenset(
     """
