@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from sklearn_sts._core.batching import distinct
 from sklearn_sts._user_files.reader import Frame, naming
 from sklearn_sts._user_files.rows import as_text, is_number
 
@@ -29,15 +29,16 @@ def _numbers(frame: Frame, first_rows: dict[str, int]) -> dict[str, float]:
     return values
 
 
-def parse_labels(frame: Frame, numbers: Sequence[int], cells: Any) -> NDArray[Any]:
+def parse_labels(frame: Frame, numbers: Sequence[int], cells: list[Any]) -> NDArray[Any]:
     """Return floats with NaN for blanks or, for a column of words, strings with None."""
     with naming(frame.name):
         if set(map(type, cells)) != {str}:
             cells = ["" if cell != cell else as_text(cell) for cell in cells]
     # Labels repeat, so each distinct one is judged once.
-    places, spellings = pd.factorize(np.asarray(cells, dtype=object))
-    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(places), prepend=-1))
-    texts, first_rows = [text.strip() for text in spellings], {}
+    spellings, places = distinct(cells)
+    firsts = np.searchsorted(np.maximum.accumulate(places), np.arange(len(spellings)))
+    texts = [text.strip() for text in spellings]
+    first_rows: dict[str, int] = {}
     for text, first in zip(texts, firsts.tolist(), strict=True):
         first_rows.setdefault(text, numbers[first])
     first_rows.pop("", None)
@@ -61,7 +62,11 @@ def read_columns(
     """Return the number, the texts and the label, if there is a `target`, of every row."""
     numbers, cells = frame.columns([*places] if target is None else [*places, target])
     texts = frame.as_texts(numbers, cells[:, : len(places)].copy(), places)
-    return numbers, texts, None if target is None else parse_labels(frame, numbers, cells[:, -1])
+    return (
+        numbers,
+        texts,
+        None if target is None else parse_labels(frame, numbers, cells[:, -1].tolist()),
+    )
 
 
 def lacks_text(texts: NDArray[Any]) -> NDArray[np.bool_]:

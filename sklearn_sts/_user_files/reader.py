@@ -186,19 +186,18 @@ class Frame:
             else:
                 self.n_empty_rows += 1
 
-    def blocks(self, *, keep_blank: bool = False) -> Iterator[list[Row]]:
-        """Yield the rows below the header, a bounded amount at a time.
-
-        Empty lines are counted and passed over, as are rows of blank cells unless `keep_blank`.
-        """
-        rows = self._data_rows(itertools.chain(self._first_rows, self.source.rows), keep_blank)
+    def blocks(self) -> Iterator[list[Row]]:
+        """Yield the rows below the header, a bounded amount at a time."""
+        rows = self._data_rows(itertools.chain(self._first_rows, self.source.rows))
         with naming(self.name):
             while block := take_rows(rows, _ROWS_PER_BLOCK, _CHARACTERS_PER_BLOCK):
                 yield block
 
     def rows(self, *, keep_blank: bool = False) -> list[Row]:
-        """Read all the rows below the header."""
-        return list(itertools.chain.from_iterable(self.blocks(keep_blank=keep_blank)))
+        """Read them all. Empty lines are passed over, as are blank rows unless `keep_blank`."""
+        rows = itertools.chain(self._first_rows, self.source.rows)
+        with naming(self.name):
+            return list(self._data_rows(rows, keep_blank))
 
     def columns(self, places: Sequence[int]) -> tuple[list[int], NDArray[Any]]:
         """Read the number of every row below the header, and its cells in some columns."""
