@@ -1,4 +1,4 @@
-"""Measure search and joins beside BM25 and character TF-IDF, on the everyday data.
+"""Measure search beside BM25 and character TF-IDF, on the everyday data.
 
 By default it scores the rows that settings are chosen on; --test scores the test rows.
 """
@@ -15,7 +15,7 @@ from common import print_header, print_row
 from everyday import read, rows_of
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from sklearn_sts import fuzzy_join, search
+from sklearn_sts import search
 
 # From queries and a corpus to the rows of each query's ten best texts.
 Ranker = Callable[[list[str], list[str]], np.ndarray]
@@ -40,11 +40,6 @@ def characters(queries: list[str], corpus: list[str]) -> np.ndarray:
     vectors = tfidf.fit_transform(queries + corpus)
     cosines = (vectors[: len(queries)] @ vectors[len(queries) :].T).toarray()
     return np.argsort(-cosines, axis=1, kind="stable")[:, :10]
-
-
-def joined(names: list[str], reference: list[str]) -> np.ndarray:
-    right = pd.DataFrame({"name": reference}).reset_index(names="row")
-    return fuzzy_join(pd.DataFrame({"name": names}), right, "name")[["row"]].to_numpy()
 
 
 def misspelt(text: str, rng: np.random.Generator) -> str:
@@ -72,9 +67,36 @@ def ndcg(rank: Ranker, name: str, split: str, with_slips: bool = False) -> float
     )
 
 
+def first_span_accuracy(split: str, n_joined: int, gap: str = "") -> float:
+    """Join SciFact's abstracts into documents. How often does the first span lie in a right one?"""
+    corpus, asked = read("scifact-corpus"), rows_of("scifact-queries", split)
+    abstracts = (corpus.title + " " + corpus.text).tolist()
+    groups = [abstracts[first : first + n_joined] for first in range(0, len(abstracts), n_joined)]
+    found, n_right = search(asked["query"], list(map(gap.join, groups)), k=1), 0
+    for [match], relevant in zip(found, asked.relevant, strict=True):
+        ends = np.cumsum([len(abstract + gap) for abstract in groups[match.row]])
+        first, last = n_joined * match.row + ends.searchsorted(
+            [match.start, match.end - 1], "right"
+        )
+        n_right += first == last and first in relevant
+    return n_right / len(asked)
+
+
+def across_languages(split: str, encoder: str) -> dict[str, list[float]]:
+    """Find English sentences' partners, of which every other one is translated into German."""
+    pairs = rows_of("stsb-translated", split).query("label >= 4")
+    english, german = (pairs[pairs.language == language] for language in ("en", "de"))
+    is_german = np.arange(len(english)) % 2 == 1
+    partners = np.where(is_german, german.text2.to_numpy(), english.text2.to_numpy())
+    shares = {}
+    for name, weight in {"default": "auto", "cosine alone": 0}.items():
+        rows = ours(english.text1, partners, k=1, encoder=encoder, lexical_weight=weight)[:, 0]
+        shares[name] = [np.mean((partners[rows] == partners)[is_german])]
+    return shares
+
+
 def names_accuracies(rank: Ranker, split: str) -> list[float]:
     tasks = read("names") if split == "test" else read("names")[:N_TASKS_TO_CHOOSE_ON]
-    rank = joined if rank is ours else rank
     accuracies = []
     for task in tasks.itertuples():
         matches = np.array(task.match, dtype=float)
@@ -95,7 +117,9 @@ def print_shares(job: str, shares: list[float]) -> None:
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--test", action="store_true", help="score the test rows")
-split = "test" if parser.parse_args().test else "valid"
+parser.add_argument("--multilingual", metavar="MODEL", help="also try this Hub model as encoder")
+arguments = parser.parse_args()
+split = "test" if arguments.test else "valid"
 rankers = [ours, bm25, characters]
 
 print_header(f"Job ({split} rows)", "Default", "BM25", "Character TF-IDF")
@@ -103,6 +127,9 @@ print_shares("SciFact, nDCG@10", [ndcg(rank, "scifact", split) for rank in ranke
 by_cosine = functools.partial(ours, lexical_weight=0)
 print_shares("SciFact, by the cosine alone", [ndcg(by_cosine, "scifact", split)])
 print_shares("SciFact, misspelt queries", [ndcg(rank, "scifact", split, True) for rank in rankers])
+print_shares("SciFact, top 1", [first_span_accuracy(split, 1)])
+for name, gap in {"blank lines": "\n\n", "spaces alone": " "}.items():
+    print_shares(f"The same, joined by twenties with {name}", [first_span_accuracy(split, 20, gap)])
 if split == "test":  # It has no other rows.
     print_shares("Cranfield, nDCG@10", [ndcg(rank, "cranfield", split) for rank in rankers])
 by_task = np.array([names_accuracies(rank, split) for rank in rankers])
@@ -117,3 +144,6 @@ by_language = {
 for language, shares in by_language.items():
     print_shares(f"Partner sentence, top 1, {language}", shares)
 print_shares("Partner sentence, mean of languages", np.mean(list(by_language.values()), axis=0))
+if arguments.multilingual:
+    for name, shares in across_languages(split, arguments.multilingual).items():
+        print_shares(f"Partner in the other of two languages, {name}", shares)
