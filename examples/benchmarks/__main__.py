@@ -31,6 +31,7 @@ COMPARISONS = {
         pairs.features,
         pairs.duplicates,
         pairs.copies,
+        pairs.files,
         pairs.streaming,
         searching.against_bm25,
         searching.against_transformer,

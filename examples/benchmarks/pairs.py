@@ -130,6 +130,19 @@ def against_pandas(texts: list[str]) -> None:
     compare(f"`find_duplicates`, {len(texts):,} sentences", ours, "pandas", theirs, "exact matches")
 
 
+def files(stories: np.ndarray) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path, pairs = Path(folder, "pairs.csv"), inputs.groups(1_000_000, 2)
+        pd.DataFrame(pairs, columns=["a", "b"]).assign(score=np.arange(len(pairs)) % 5).to_csv(
+            path, index=False
+        )
+        ours, theirs = (
+            seconds(lambda: datasets.read_pairs(path)),
+            seconds(lambda: pd.read_csv(path)),
+        )
+    compare(f"`read_pairs`, {len(pairs):,} rows of CSV", ours, "`pandas.read_csv`", theirs)
+
+
 def streaming(stories: np.ndarray) -> None:
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "pairs.csv"), Path(folder, "scored.csv")
