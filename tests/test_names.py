@@ -63,7 +63,7 @@ def way_by_hand(word, other):
         return names.SLIP
     letters = iter(long)
     if (
-        2 <= len(short) <= 0.6 * len(long)
+        2 <= len(short) <= 0.65 * len(long)
         and (short[0], short[-1]) == (long[0], long[-1])
         and lacks_vowels(short)
         and not lacks_vowels(long)

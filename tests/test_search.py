@@ -303,7 +303,7 @@ def test_translation_beats_a_few_shared_words():
 
 @pytest.mark.parametrize("gap", ["\n\n", "\n", "\r\n\r\n", " \n \n"])
 def test_span_is_the_paragraph_that_answers(gap):
-    answer = "Lighthouses\n\nThe keeper rowed ashore. He fetched paraffin. " + " ".join(TEXTS[:9])
+    answer = f"Lighthouses{gap}The keeper rowed ashore. He fetched paraffin. " + " ".join(TEXTS[:9])
     others = [" ".join(TEXTS[start : start + 40]) for start in range(0, 200, 40)]
     texts = [" Tides. ", gap.join([*others[:3], answer, *others[3:]])]
     for reranker in (None, lambda _, passages: ["paraffin" in passage for passage in passages]):
@@ -311,6 +311,11 @@ def test_span_is_the_paragraph_that_answers(gap):
         assert texts[row][match.start : match.end] == answer
     copied = pickle.loads(pickle.dumps(search("tides", texts)[0]))
     assert (copied.row, copied.start, copied.end) == (0, 0, 8)
+
+
+def test_wrapped_paragraphs_stay_whole():
+    paragraph = "A line may happen to end with its sentence.\n" * 12 + "\n"
+    assert cut_into_passages([paragraph * 9])[0] == [paragraph] * 9
 
 
 def test_long_paragraph_is_cut_between_sentences():

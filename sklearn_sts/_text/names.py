@@ -37,7 +37,7 @@ _ROMAN_NUMERALS = {
 }
 # "blvd" has no vowel after its first letter, and "dept" none after its second.
 _is_short_form = re.compile(r"[a-z]([b-df-hj-np-tv-xz]{1,4}|[a-z][b-df-hj-np-tv-xz]{2})").fullmatch
-_MOST_KEPT_BY_ABBREVIATION = 0.6
+_MOST_KEPT_BY_ABBREVIATION = 0.65
 # A shorter string is one slip from too many others, and a shorter number starts too many.
 _FEWEST_LETTERS = 3
 
