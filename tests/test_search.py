@@ -32,6 +32,8 @@ from sklearn_sts import (
 from sklearn_sts._core import threads
 from sklearn_sts._index import bm25, near_terms, ranking
 from sklearn_sts._index.passages import cut_into_passages
+from sklearn_sts._text.quantities import read_quantities
+from sklearn_sts._text.reader import rewritten, with_loose_numbers
 from sklearn_sts._text.terms import count_terms
 
 
@@ -602,6 +604,17 @@ def test_hub_model_by_name_encodes_queries_and_documents_its_own_way(hub, tmp_pa
 def test_terms_are_words_compounds_and_short_runs(text, expected):
     counts, vocabulary = count_terms(["a-", text])
     assert [vocabulary.strings()[term] for term in counts.indices[1:]] == expected
+
+
+TOKENS = "one first once half a an and of no two hundred dozen 5 0.50 .5 3.30 p21 mg pm March $ %"
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(TOKENS.split()), st.sampled_from([" ", " ", ", ", ". "])))
+)
+def test_short_phrases_are_read_as_the_whole_text_would_be(words):
+    text = "".join(itertools.chain(*words))
+    assert with_loose_numbers([text]) == rewritten(text, read_quantities(text, True)) + "\0"
 
 
 def test_leading_terms_count_more_and_asides_half():

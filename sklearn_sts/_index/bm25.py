@@ -50,9 +50,9 @@ def _are_names(texts: list[str], counts: sparse.csr_array, vocabulary: Vocabular
     """Tell a list of names from prose. One "of" or "Inc." among a few titles proves nothing."""
     if counts.nnz > _MOST_TERMS_IN_NAMES * len(texts):
         return False
-    n_function_words = np.count_nonzero(vocabulary.is_function_word()[counts.indices])
-    n_sentences = sum(text.endswith((".", "?", "!")) for text in texts)
-    return n_function_words <= counts.nnz / 5 + 2 and n_sentences <= len(texts) / 2 + 2
+    if np.count_nonzero(vocabulary.is_function_word()[counts.indices]) > counts.nnz / 5 + 2:
+        return False
+    return sum(text.endswith((".", "?", "!")) for text in texts) <= len(texts) / 2 + 2
 
 
 def _halfway(scoring: Scoring, relative_lengths: Any) -> Any:

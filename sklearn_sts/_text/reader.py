@@ -51,11 +51,11 @@ class Quantities(NamedTuple):
     amount_keys: Hashes  # The same for "2 hours" and "120 minutes".
 
 
-def _cut(texts: Sequence[str]) -> tuple[str, Words]:
+def _cut(texts: Sequence[str], loosely: bool = False) -> tuple[str, Words]:
     joined = "\0".join([*texts, ""])
     if joined.count("\0") != len(texts):  # Another invisible character keeps every place.
         joined = "\0".join([*(text.replace("\0", "\1") for text in texts), ""])
-    return joined, split(fold_joined(joined, strip_accents=False), len(texts))
+    return joined, split(fold_joined(joined, strip_accents=False), len(texts), loosely=loosely)
 
 
 def _read_phrase(phrase: str) -> tuple[Found, ...]:
@@ -98,7 +98,7 @@ _recall_loose_form = functools.lru_cache(maxsize=1 << 16)(_loose_form)
 
 def with_loose_numbers(texts: Sequence[str]) -> str:
     """Close each text with a NUL character, and write whatever may be a quantity in its form."""
-    joined, words = _cut(texts)
+    joined, words = _cut(texts, loosely=True)
     _, firsts, lasts, _ = words.phrases[words.phrases[:, 3] == 0].T  # Bare digits stay.
     bounds = np.transpose(unfold_spans(joined, words.starts[firsts], words.ends[lasts])).ravel()
     stretches = [

@@ -13,6 +13,7 @@ from sklearn_sts._text import quantities
 from sklearn_sts._text.folding import (
     DIGIT,
     PUNCTUATION,
+    SPACE,
     SYMBOL,
     Codes,
     Places,
@@ -33,6 +34,7 @@ from sklearn_sts._text.splitting import (
 )
 
 _ZERO, _NINE = DIGIT | ord("0"), DIGIT | ord("9")
+_A, _Z, _POINT = ord("a"), ord("z"), PUNCTUATION | ord(".")
 # What a word can be to a quantity. A phrase needs one of the last three.
 _NOTHING, _FILLER, _COMPANION, _DIGITS, _NUMERAL, _AMBIGUOUS = range(6)
 # Roles are looked up by the top bits of a hash. A word that shares them only lengthens a phrase.
@@ -85,8 +87,28 @@ def _is_in_phrase(word: int, starts: Places, ends: Places, kinds: Bytes, roles: 
     return False
 
 
+@subroutine
+def _loose_role(word: Codes, kind: int) -> int:
+    """Keep phrases few and short where context does not count, and "p21" and "0.5" can stay."""
+    if kind != CODE:
+        return _NUMERAL
+    n_points = n_digits = 0
+    for code in word:
+        n_points, n_digits = n_points + (code == _POINT), n_digits + (_ZERO <= code <= _NINE)
+    is_decimal = n_points == 1 and n_digits == len(word) - 1 and word[0] != _POINT
+    return _DIGITS if is_decimal else _NOTHING if _A <= word[0] <= _Z else _NUMERAL
+
+
+@subroutine
+def _stands_before(codes: Codes, end: int) -> bool:
+    """Tell whether a filler stands apart from a quantity, and cannot open it as "a" can."""
+    return bool(codes[end] >= SPACE and codes[end - 1] != _A)
+
+
 @kernel
-def _split(codes: Codes, n_texts: int, joining: int, role_by_hash: Bytes) -> tuple[Any, ...]:
+def _split(
+    codes: Codes, n_texts: int, joining: int, role_by_hash: Bytes, loosely: bool
+) -> tuple[Any, ...]:
     starts, ends, hashes, offsets, has_digits = find_words(codes, n_texts, joining)
     kinds = np.empty(len(hashes), np.uint8)
     roles = np.zeros(len(hashes) + 2, np.uint8)  # Room to look past either end.
@@ -95,6 +117,8 @@ def _split(codes: Codes, n_texts: int, joining: int, role_by_hash: Bytes) -> tup
         roles[word] = role_by_hash[hashes[word] >> _ROLE_SHIFT]
         if has_digits[word]:
             roles[word] = _DIGITS if kind == NUMBER else _NUMERAL
+        if loosely and roles[word] >= _NUMERAL:
+            roles[word] = _loose_role(codes[starts[word] : ends[word]], kind)
     phrases, size = np.empty((len(hashes), 4), np.int64), 0
     for text in range(n_texts):
         word = offsets[text]
@@ -110,8 +134,13 @@ def _split(codes: Codes, n_texts: int, joining: int, role_by_hash: Bytes) -> tup
                 is_bare = True
                 for role in roles[first:end]:
                     is_bare &= role <= _FILLER or role == _DIGITS
+                last = end - 1
+                while loosely and roles[last] == _FILLER:
+                    last -= 1
+                while loosely and roles[first] == _FILLER and _stands_before(codes, ends[first]):
+                    first += 1
                 phrases[size, 0], phrases[size, 1] = text, first
-                phrases[size, 2], phrases[size, 3] = end - 1, is_bare
+                phrases[size, 2], phrases[size, 3] = last, is_bare
                 size += 1
             word = end + 1
     return starts, ends, hashes, offsets, kinds, phrases[:size]
@@ -126,14 +155,18 @@ def _role_by_hash() -> Bytes:
         (_NUMERAL, quantities.NUMERALS),
         (_AMBIGUOUS, quantities.AMBIGUOUS),
     ]:
-        hashes = _split(fold(group, strip_accents=False), len(group), JOIN_CONTRACTIONS, roles)[2]
+        hashes = _split(
+            fold(group, strip_accents=False), len(group), JOIN_CONTRACTIONS, roles, False
+        )[2]
         roles[hashes >> _ROLE_SHIFT] = role
     return roles
 
 
-def split(codes: Codes, n_texts: int, joining: int = JOIN_CONTRACTIONS) -> Words:
+def split(
+    codes: Codes, n_texts: int, joining: int = JOIN_CONTRACTIONS, loosely: bool = False
+) -> Words:
     """Split folded texts at spaces, and around each symbol that does not join a word."""
-    return Words(codes, *_split(codes, n_texts, joining, _role_by_hash()))
+    return Words(codes, *_split(codes, n_texts, joining, _role_by_hash(), loosely))
 
 
 def plain_words(texts: Sequence[str]) -> list[str]:
