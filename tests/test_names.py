@@ -103,6 +103,10 @@ def test_words_of_names():
     assert len(words) == 7
 
 
+def test_space_ends_letters_that_stand_close():
+    assert terms("A U.S. N.G.O. B") == ["a", "us", "ngo", "b"]
+
+
 def test_acronym():
     assert acronym(terms("École of Modern Art 2")) == "ema"
 

@@ -110,7 +110,11 @@ def _goes_on(codes: Codes, end: int, as_names: bool) -> bool:
         return True
     gap = end + 1 if codes[end] == _POINT and codes[end + 1] >= SPACE else end
     is_gap = codes[gap] == _POINT or SPACE <= codes[gap] < END
-    return is_gap and _is_lone_letter(codes, end - 1) and _is_lone_letter(codes, gap + 1)
+    if not (is_gap and _is_lone_letter(codes, end - 1) and _is_lone_letter(codes, gap + 1)):
+        return False
+    # Where letters stand close, as in "U.S. N.G.O.", a space does end the word.
+    is_close = codes[end - 2] == _POINT or (codes[gap + 2] == _POINT and codes[gap + 3] < DIGIT)
+    return bool(codes[gap] == _POINT or not is_close)
 
 
 @kernel
