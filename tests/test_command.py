@@ -142,6 +142,20 @@ def test_directional_model_learns_which_side_is_longer():
     assert gaps[1] > 1
 
 
+def test_a_grader_takes_the_question_as_a_third_column():
+    FRAME.assign(asked=FRAME.text2.where(FRAME.index == 1, "")).to_csv("asked.csv", index=False)
+    columns = "asked.csv -c text1 -c text2 -c asked".split()
+    run("fit", *columns, "-t", "gold", "-o", "grader.joblib")
+    run("score", *columns, "-m", "grader.joblib", "-o", "graded.csv")
+    rows = pd.read_csv("asked.csv", keep_default_na=False)[["text1", "text2", "asked"]]
+    expected = joblib.load("grader.joblib").predict(rows)
+    np.testing.assert_allclose(pd.read_csv("graded.csv").similarity, expected, atol=1e-3)
+    assert expected[1] == 0 < SCORES[1]
+    run("evaluate", *columns, "-t", "gold", "-m", "grader.joblib")
+    assert "the question" in run("score", "pairs.csv", "-m", "grader.joblib", status=1).stderr
+    assert "Only a grader" in run("score", *columns, status=1).stderr
+
+
 def test_queries_file_and_reranker(folder):
     FRAME.assign(gold=3 - SCORES).to_csv("contrary.csv", index=False)
     run("fit", "contrary.csv", "-o", "contrary.joblib")

@@ -4,15 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import need_data
-from samples import scored_pairs, toy_vectors
+from samples import ROOT, scored_pairs, toy_vectors
 from sklearn import config_context
+from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV, cross_val_predict
-from sklearn.pipeline import make_pipeline, make_union
+from sklearn.pipeline import FeatureUnion, make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import LinearSVC
+from tiny_context import tiny_model
 
 from sklearn_sts import (
     NystroemClassifier,
@@ -30,6 +32,7 @@ from sklearn_sts._core import estimator
 
 PAIRS, SCORES = scored_pairs(100)
 NEW_PAIRS, NEW_SCORES = scored_pairs(200, seed=1)
+RATED, RATINGS = datasets.read_pairs(ROOT / "data" / "register_pairs.tsv", return_X_y=True)
 
 
 def test_regressor_learns_any_range_from_100_pairs():
@@ -40,6 +43,85 @@ def test_regressor_learns_any_range_from_100_pairs():
     np.testing.assert_allclose(model.predict(NEW_PAIRS[:, ::-1]), predicted[:-1], atol=1e-3)
     with pytest.raises(ValueError, match="outside score_range"):
         SimilarityRegressor(score_range=(0, 1)).fit(PAIRS, SCORES)
+
+
+def test_ten_labels_put_similarity_on_the_user_s_scale(rng):
+    gold, unfitted = 100 + 20 * RATINGS, similarity(*RATED.T)
+    draws = [rng.permutation(len(RATED))[:10] for _ in range(5)]
+    predicted = [SimilarityRegressor().fit(RATED[few], gold[few]).predict(RATED) for few in draws]
+    found = np.mean([metrics.pearson(gold, scores) for scores in predicted])
+    assert (
+        found > metrics.pearson(gold, unfitted) - 0.1
+    )  # These pairs are chosen to mislead word matching.
+    assert np.abs(predicted - gold).mean() < 22
+
+
+@pytest.mark.parametrize("n_labels", [10, 40])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_few_labels_find_a_stronger_extra_feature(n_labels, sign, rng):
+    gold = RATINGS + rng.normal(0, 1, len(RATED))
+    expert = dict(zip(map(tuple, RATED), sign * gold + rng.normal(0, 0.2, len(gold)), strict=True))
+    feature = FunctionTransformer(lambda pairs: [[expert[tuple(pair)]] for pair in pairs])
+    few, others = np.split(rng.permutation(len(RATED)), [n_labels])
+    model = SimilarityRegressor(extra_features=feature, score_range=(-9, 9))
+    predicted = model.fit(RATED[few], gold[few]).predict(RATED[others])
+    assert metrics.pearson(gold[others], predicted) > 0.97
+
+
+def test_labels_that_are_not_of_similarity_are_learned_without_rules():
+    is_animal, new_is_animal = (
+        np.array([any(word in " ".join(pair) for word in ("cat", "dog")) for pair in pairs])
+        for pairs in (PAIRS, NEW_PAIRS)
+    )
+    model = ParaphraseClassifier().fit(PAIRS, is_animal)
+    assert (model.direction_, list(model.rules_)) == (0, [])
+    assert model.score(NEW_PAIRS, new_is_animal) > 0.85
+
+
+def test_the_words_that_matter_are_learned():
+    def gold(pairs, scores):
+        return scores - 2 * np.array([("bread" in a) != ("bread" in b) for a, b in pairs])
+
+    pairs, scores = scored_pairs(600)
+    model = SimilarityRegressor(UnigramOverlap(), extra_features=PairCosine(SIFTransformer()))
+    model.fit(pairs, gold(pairs, scores))
+    usual, costly = model.predict(
+        [("The cat buys the maps.", f"The cat buys the {thing}.") for thing in ("shoes", "bread")]
+    )
+    assert usual - costly > 1.2
+
+
+@pytest.mark.parametrize("directional", [False, True])
+def test_agreement_never_lowers_a_score_and_a_conflict_never_raises_it(directional, rng):
+    """Not even where the labels reward a negation."""
+    negated = [(text, f"{text} Not so.") for text in RATED[:30, 0]]
+    model = SimilarityRegressor(directional=directional)
+    model.fit([*RATED, *negated], [*RATINGS, *[5] * 30])
+    names = [name.rpartition("__")[2] for name in model.explain("a", "b").features]
+    final = model.final_estimator_
+    rows = final.mean_ + final.scale_ * rng.normal(size=(200, final.n_features_in_))
+    signs = {"score": 1, "same": 1, "cosine": 1, "negation": -1, "conflict": -1, "antonyms": -1}
+    for name, sign in signs.items():
+        moved = rows + sign * (np.arange(rows.shape[1]) == names.index(name))
+        assert (final.predict(moved) >= final.predict(rows) - 1e-9).all()
+
+
+def test_the_names_of_steps_and_a_trailing_space_change_nothing():
+    model = SimilarityRegressor(directional=True)
+    expected = clone(model).fit(RATED, RATINGS).predict(NEW_PAIRS)
+    spaced = RATED.copy()
+    spaced[7] += " "
+    np.testing.assert_allclose(model.fit(spaced, RATINGS).predict(NEW_PAIRS), expected, atol=1e-5)
+    steps = model.get_params()["features__transformer_list"]
+    renamed = FeatureUnion([(f"step{place}", step) for place, (_, step) in enumerate(steps)])
+    for features in (renamed, make_pipeline(renamed)):
+        found = model.set_params(features=features).fit(RATED, RATINGS).predict(NEW_PAIRS)
+        np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def test_model_reaches_the_pair_network():
+    model = SimilarityRegressor(model=tiny_model()).fit(PAIRS, SCORES)
+    assert dict(model.features_)["contextalignment"].model == tiny_model()
 
 
 @pytest.mark.parametrize("kind", [SimilarityRegressor, ParaphraseClassifier])
@@ -167,7 +249,8 @@ def test_directional_tells_reference_from_answer():
 
 def test_default_parts_are_tuned_by_nested_name():
     grid = {"final_estimator__alpha": [1e-2, 1e6], "features__unigramoverlap__synonyms": [False]}
-    best = GridSearchCV(SimilarityRegressor(), grid, cv=2).fit(PAIRS, SCORES).best_estimator_
+    lengths = first_lengths(PAIRS)[:, 0] + first_lengths(PAIRS[:, ::-1])[:, 0]
+    best = GridSearchCV(SimilarityRegressor(), grid, cv=2).fit(PAIRS, lengths).best_estimator_
     assert best.final_estimator_.alpha_ == 1e-2
     assert dict(best.features_)["unigramoverlap"].synonyms is False
 
@@ -236,7 +319,7 @@ def test_classifier_is_calibrated_on_held_out_real_pairs():
     probabilities = cross_val_predict(ParaphraseClassifier(), X, y, method="predict_proba")[:, 1]
     assert np.mean((probabilities > 0.5) == y) > 0.74
     for rows in np.array_split(np.argsort(probabilities), 4):
-        assert probabilities[rows].mean() == pytest.approx(y[rows].mean(), abs=0.05)
+        assert probabilities[rows].mean() == pytest.approx(y[rows].mean(), abs=0.04)
 
 
 def test_only_equal_texts_score_5():

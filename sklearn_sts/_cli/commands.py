@@ -133,8 +133,8 @@ _models = _options(
         "-m",
         "--model",
         metavar="FILE|NAME",
-        help="A joblib file that you trust, or a sentence-transformers name or folder. For score "
-        "and evaluate, also 'builtin', 'minilm' or a cross-encoder.",
+        help="A joblib file that you trust, or a sentence-transformers name or folder. For score, "
+        "fit and evaluate, also 'builtin', 'minilm' or a cross-encoder.",
     ),
     click.option(
         "--vectors",
@@ -224,8 +224,9 @@ def score(**options: Any) -> None:
 def fit(**options: Any) -> None:
     """Learn from scored or labelled pairs, and save the model.
 
-    With --model, that encoder's cosine joins the features. With --fine-tune, --model is the
-    transformer to start from.
+    For a grader, give -c three times: for the reference, the answer and the question.
+    --model minilm, or a cross-encoder, is the model to start from; an encoder's cosine joins the
+    features. With --fine-tune, --model is the transformer to train.
     """
     _run("fit", options)
 

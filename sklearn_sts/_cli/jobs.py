@@ -33,8 +33,8 @@ _VECTORS_PER_BLOCK = 2000
 
 def score(source: Input, output: Output, model: str | None, vectors: str | None) -> None:
     with source.open(2) as frame:
-        places = frame.text_places(source.columns, 2)
-        scorer = models.scorer_of(model, vectors)
+        places = source.pair_places(frame)
+        scorer = models.scorer_of(model, vectors, len(source.columns))
 
         def scored(rows: list[Row]) -> Block:
             columns = map(rounded, scorer.score(frame.texts(rows, places)))
@@ -56,8 +56,11 @@ def fit(
     fine_tune: bool,
     epochs: int | None,
 ) -> None:
-    options: dict[str, Any] = {"directional": directional}
+    has_questions = len(source.columns) == 3
+    options: dict[str, Any] = {"directional": directional or has_questions}
     if fine_tune:
+        if has_questions:
+            raise ValueError("--fine-tune takes two columns of text, and no question.")
         if vectors is not None:
             raise ValueError("--fine-tune uses no --vectors; name its base with --model.")
         given = {"model": model, "max_epochs": epochs}
@@ -67,7 +70,9 @@ def fit(
         if epochs is not None:
             raise ValueError("--epochs applies only with --fine-tune.")
         options["vectors"] = vectors or "builtin"
-        if model is not None:
+        if models.is_for_similarity(model or "builtin"):
+            options["model"] = model or "builtin"
+        else:
             encoder = models.as_encoder(models.resolve(model, None))
             options["extra_features"] = sklearn_sts.PairCosine(encoder)
         kinds = sklearn_sts.SimilarityRegressor, sklearn_sts.ParaphraseClassifier
@@ -91,7 +96,7 @@ def evaluate(
     vectors: str | None,
 ) -> None:
     pairs, y = read_labelled(source, target, skip_unlabelled)
-    scorer = models.scorer_of(model, vectors)
+    scorer = models.scorer_of(model, vectors, len(source.columns))
     predicted, *probabilities = scorer.score(pairs)
     if scorer.classes is None:
         results = measures.of_scores(y, predicted)

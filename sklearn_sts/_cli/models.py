@@ -40,7 +40,7 @@ def _is_saved(model: str) -> bool:
     return Path(model).expanduser().is_file() or Path(model).suffix.lower() in _SAVED_ENDINGS
 
 
-def _is_for_similarity(model: str) -> bool:
+def is_for_similarity(model: str) -> bool:
     """Tell our own pair networks, and cross-encoders, from saved models and encoders."""
     if model in _OWN_MODELS or _is_saved(model):
         return model in _OWN_MODELS
@@ -62,7 +62,7 @@ def resolve(model: str | None, vectors: str | None) -> Any:
     if _is_saved(model):
         return load(model)
     if model in _OWN_MODELS:
-        raise ValueError(f"--model {model} scores pairs, so only score and evaluate take it.")
+        raise ValueError(f"--model {model} scores pairs, so only score, fit and evaluate take it.")
     return sklearn_sts.PretrainedEncoder(model).fit([""])
 
 
@@ -118,14 +118,18 @@ def _label_scorer(model: Any) -> Scorer:
     return Scorer(classify, columns, classes)
 
 
-def scorer_of(model: str | None, vectors: str | None) -> Scorer:
+def scorer_of(model: str | None, vectors: str | None, n_columns: int) -> Scorer:
     """Score pairs with `similarity`, a saved pair model or an encoder's cosine."""
-    if vectors is None and _is_for_similarity(size := model or "builtin"):
+    if n_columns == 3 and not (model and _is_saved(model)):
+        raise ValueError("Choose 2 text columns, not 3. Only a grader from fit takes the question.")
+    if vectors is None and is_for_similarity(size := model or "builtin"):
         return Scorer(
             lambda pairs: [np.asarray(sklearn_sts.similarity(*pairs.T, model=size))],
             {"similarity": "double"},
         )
     estimator = resolve(model, vectors)
+    if n_columns < 3 == getattr(estimator, "n_features_in_", 2):
+        raise ValueError("This grader needs -c for the reference, the answer and the question.")
     if is_classifier(estimator):
         return _label_scorer(estimator)
     name = "similarity"

@@ -64,7 +64,7 @@ def transform_parts(
     texts: list[str],
     *,
     allow_nan: bool = False,
-    finish: Callable[[Columns], NDArray[Any]] = np.asarray,
+    finish: Callable[[Columns, slice], NDArray[Any]] = lambda columns, _: columns,
 ) -> NDArray[Any]:
     """Return the columns of fitted parts, or what a thread-safe `finish` makes of them.
 
@@ -87,7 +87,7 @@ def transform_parts(
             ready[place][rows] if place in ready else part.measure(chunk)
             for place, (_, part) in enumerate(parts)
         ]
-        return finish(_join(parts, blocks, rows.start, allow_nan))
+        return finish(_join(parts, blocks, rows.start, allow_nan), rows)
 
     if len(chunks) == 1:
         return run(chunks[0])

@@ -12,7 +12,7 @@ from sklearn_sts._features.mismatch import LexicalMismatch
 from sklearn_sts._features.vector_alignment import Alignment
 from sklearn_sts._text.lexicon import AUXILIARIES, FUNCTION_WORDS
 
-Scorer = Callable[[list[tuple[str, str]]], NDArray[np.float64]]
+Scorer = Callable[[list[Any]], NDArray[np.float64]]
 
 # Related words that are further apart than this, such as "cat" and "dog", are not called a match.
 _MATCH_COSINE = 0.5
@@ -37,7 +37,7 @@ class Conflict(NamedTuple):
         return f'"{self.first}" against "{self.second}" ({self.kind})'
 
 
-def _column(feature: PairFeature, pairs: list[tuple[str, str]], name: str) -> NDArray[np.float64]:
+def _column(feature: PairFeature, pairs: list[Any], name: str) -> NDArray[np.float64]:
     return np.asarray(feature.transform(pairs))[:, feature.column_names().index(name)]
 
 
@@ -74,16 +74,12 @@ def _with_word(words: list[str], word: str, source: list[str]) -> str:
     return " ".join([*words[:place], word, *words[place:]])
 
 
-def _effects(
-    first: list[str],
-    second: list[str],
-    lone: dict[str, list[str]],
-    conflicts: list[Conflict],
-    score: Scorer,
-) -> list[tuple[str, float]]:
-    """Undo each difference in turn, and return how much it had moved the score, largest first."""
+def _undone(
+    first: list[str], second: list[str], lone: dict[str, list[str]], conflicts: list[Conflict]
+) -> dict[str, tuple[str, str]]:
+    """Name each difference, and return the pair without it; first comes the pair as it is."""
     whole_first, whole_second = " ".join(first), " ".join(second)
-    undone = {
+    undone = {"": (whole_first, whole_second)} | {
         f'missing "{word}"': (whole_first, _with_word(second, word, first))
         for word in lone["missing"]
     }
@@ -95,13 +91,12 @@ def _effects(
         else:
             changes = zip(conflict.second.split(), (conflict.first or "").split(" "), strict=True)
             undone[str(conflict)] = whole_first, _edited(second, dict(changes))
-    scores = score([(whole_first, whole_second), *undone.values()])
-    effects = zip(undone, (scores[0] - scores[1:]).tolist(), strict=True)
-    return sorted(effects, key=lambda effect: -abs(effect[1]))
+    return undone
 
 
-def _summary(findings: dict[str, Any], heading: str) -> str:
+def summary(heading: str, findings: dict[str, Any]) -> str:
     lines = {
+        "Decided because": findings["reasons"],
         "Matched": [a if a == b else f"{a} ~ {b}" for a, b in findings["matched"]],
         "Missing from the second text": findings["missing"],
         "Added in the second text": findings["added"],
@@ -115,11 +110,11 @@ def _summary(findings: dict[str, Any], heading: str) -> str:
 
 
 def explain_pair(
-    pair: tuple[str, str], alignment: Alignment, score: Scorer, heading: str
+    pair: list[str], question: list[str], alignment: Alignment, score: Scorer, direction: int
 ) -> dict[str, Any]:
-    """Return what `explain` says in words. `score` gives the number that differences move."""
+    """Return what `explain` says in words. `question` holds the question, if there is one."""
     mismatch = LexicalMismatch()
-    [(first, second)] = mismatch.analyse([pair])
+    (first, second), (asked, _) = mismatch.analyse([pair, ("".join(question), "")])
     only_first, only_second = (
         [word for word in words if word not in others][:_MAX_DIFFERENCES]
         for words, others in [
@@ -137,7 +132,7 @@ def explain_pair(
         for a, b, cosine in alignment.links()
         if cosine > _MATCH_COSINE and opposed.isdisjoint([a, b]) and a not in _SMALL_WORDS
     ]
-    settled = opposed.union(_SMALL_WORDS, *matched)
+    settled = opposed.union(_SMALL_WORDS, asked.words, *matched)
     lone = {
         "missing": [word for word in only_first if word not in settled],
         "added": [word for word in only_second if word not in settled],
@@ -150,6 +145,11 @@ def explain_pair(
         and _column(ContextAlignment().fit([pair]), [pair], "conflict") > 0
     ):
         conflicts = swapped
-    effects = _effects(first.words, second.words, lone, conflicts, score)
-    findings = {"matched": matched, **lone, "conflicts": conflicts, "effects": effects}
-    return findings | {"summary": _summary(findings, heading)}
+    undone = _undone(first.words, second.words, lone, conflicts)
+    before, *after = score([[*texts, *question] for texts in undone.values()]).tolist()
+    effects = [(what, before - value) for what, value in zip([*undone][1:], after, strict=True)]
+    effects.sort(key=lambda effect: -abs(effect[1]))
+    # Undoing a difference leaves a stilted text, which can score lower. That is no gain.
+    effects = [(what, size) for what, size in effects if size * direction <= 0]
+    matched = [(a, b) for a, b in matched if b not in asked.words]
+    return {"matched": matched, **lone, "conflicts": conflicts, "effects": effects}

@@ -3,13 +3,13 @@
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.base import RegressorMixin
-from sklearn.utils.validation import validate_data
 
-from sklearn_sts._core.validation import check_numbers, check_sample_weight
+from sklearn_sts._core.validation import check_numbers
 from sklearn_sts._predictors.calibration import calibrate, logits
-from sklearn_sts._predictors.kernel_ridge import Matrix, NystroemRidge
+from sklearn_sts._predictors.kernel_ridge import Folds, Guess, Matrix, NystroemRidge
 from sklearn_sts._predictors.labels import LabelsMixin
 
 
@@ -21,7 +21,7 @@ class NystroemRegressor(RegressorMixin, NystroemRidge):
     Parameters
     ----------
     alpha : float, default=None
-        The penalty. None chooses it by generalised cross-validation.
+        The penalty. None chooses it by cross-validation.
     gamma : float, default=0.25
         The kernel is ``exp(-gamma * mean squared difference)``.
     n_landmarks : int, default=400
@@ -53,27 +53,10 @@ class NystroemRegressor(RegressorMixin, NystroemRidge):
     array([1.])
     """
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit the model.
-
-        Parameters
-        ----------
-        X : array-like of shape (n, n_features)
-            Numeric features.
-        y : array-like of shape (n,)
-            The targets.
-        sample_weight : array-like of shape (n,), default=None
-            How much each row counts. A row of weight 0 is left out.
-
-        Returns
-        -------
-        self
-            The fitted model.
-        """
-        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
-        weights = check_sample_weight(sample_weight, len(X))
-        used = weights > 0
-        self._fit_ridge(X[used], check_numbers(y, "y")[used, None], weights[used])
+    def _fit_from(
+        self, guess: Guess | None, X: Matrix, y: NDArray[Any], weights: Matrix, folds: Folds
+    ) -> Self:
+        self._fit_ridge(guess, X, check_numbers(y, "y")[:, None], weights, folds)
         self._keep_one_output()
         return self
 
@@ -96,13 +79,13 @@ class NystroemRegressor(RegressorMixin, NystroemRidge):
 class NystroemClassifier(LabelsMixin, NystroemRidge):
     """Kernel ridge on landmarks for any number of classes, with calibrated probabilities.
 
-    Each class gets a ridge score, and leave-one-out predictions calibrate those scores. This is
+    Each class gets a ridge score, and held-out predictions calibrate those scores. This is
     the default final estimator of `ParaphraseClassifier`.
 
     Parameters
     ----------
     alpha : float, default=None
-        The penalty. None chooses it by generalised cross-validation.
+        The penalty. None chooses it by cross-validation.
     gamma : float, default=0.25
         The kernel is ``exp(-gamma * mean squared difference)``.
     n_landmarks : int, default=400
@@ -135,32 +118,13 @@ class NystroemClassifier(LabelsMixin, NystroemRidge):
     array([False,  True])
     """
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit the model.
-
-        Parameters
-        ----------
-        X : array-like of shape (n, n_features)
-            Numeric features.
-        y : array-like of shape (n,)
-            The labels, of two or more classes.
-        sample_weight : array-like of shape (n,), default=None
-            How much each row counts. A row of weight 0 is left out.
-
-        Returns
-        -------
-        self
-            The fitted model.
-        """
-        X, y = validate_data(self, X, y, dtype=np.float64)
-        labels, weights = self._learn_classes(y, sample_weight, len(X))
-        used = weights > 0
-        X, labels, weights = X[used], labels[used], weights[used]
-        is_class = labels[:, None] == self.classes_
+    def _fit_from(
+        self, guess: Guess | None, X: Matrix, y: NDArray[Any], weights: Matrix, folds: Folds
+    ) -> Self:
+        is_class = self._learn_classes(y, weights, len(X))[0][:, None] == self.classes_
         is_binary = len(self.classes_) == 2
         targets = np.where(is_class[:, 1:] if is_binary else is_class, 1.0, -1.0)
-        held_out = np.empty_like(targets)
-        self._fit_ridge(X, targets, weights, held_out)
+        held_out = self._fit_ridge(guess, X, targets, weights, folds)
         slopes, intercepts = calibrate(held_out, is_class, weights)
         self.dual_coef_, self.coef_ = self.dual_coef_ * slopes, self.coef_ * slopes
         self.intercept_ = self.intercept_ * slopes + intercepts
@@ -196,5 +160,7 @@ class NystroemClassifier(LabelsMixin, NystroemRidge):
         ndarray of shape (n, n_classes)
             Probabilities, in the order of `classes_`.
         """
-        scores = self.decision_function(X)
-        return np.asarray(softmax(logits(scores.reshape(len(scores), -1)), axis=1))
+        return self._outputs(self._checked(X))
+
+    def _outputs(self, X: Matrix) -> Matrix:
+        return np.asarray(softmax(logits(self._ridge(X).reshape(len(X), -1)), axis=1))
