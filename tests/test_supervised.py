@@ -307,6 +307,7 @@ def test_probabilities_of_many_classes_are_near_the_true_ones(rng):
 def test_classifier_learns_from_two_pairs_and_refuses_scores():
     pairs = [("A cat sleeps.", "A cat is asleep."), ("A cat sleeps.", "Stocks fell.")]
     assert ParaphraseClassifier().fit(pairs, [1, 0]).predict(pairs).tolist() == [1, 0]
+    assert SimilarityRegressor().fit(pairs, [5, 0]).predict([("It rains", "It is raining")]) > 3
     with pytest.raises(ValueError, match="use SimilarityRegressor"):
         ParaphraseClassifier().fit(PAIRS, SCORES / 2)
     with pytest.raises(ValueError, match="1 class"):

@@ -109,6 +109,7 @@ def first_guess(
     candidates = np.array(guesses)
     fits = _correlations(candidates, covariance, gold).clip(0, 0.999)
     chances = softmax(np.log(odds) - len(target) / 2 * np.log1p(-(fits**2)))
-    sizes = np.sqrt(np.vecdot(candidates @ covariance, candidates).clip(_TINY))
+    # A column that cancels the blend leaves only noise, which must not be magnified.
+    sizes = np.sqrt(np.vecdot(candidates @ covariance, candidates).clip(1))
     mean, least = (chances / sizes @ candidates)[:-1], [_LEAST_COSTS.get(name, 0) for name in names]
     return direction, np.array([direction * mean, direction * np.array(signs), least])

@@ -314,6 +314,7 @@ class PairPredictor(PairEstimator, ABC):
         alignment = self.align(*texts)
         found = explain_pair(texts, asked, alignment, score, direction)
         findings = self._examine(texts, [question], columns)[0]
+        findings["blank"] &= texts[1] == second  # Cutting out the question can leave a blank.
         found["reasons"] = [REASONS[name] for name in self.rules_ if findings[name][0]]
         return Bunch(
             **found,
