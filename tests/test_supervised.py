@@ -68,6 +68,13 @@ def test_few_labels_find_a_stronger_extra_feature(n_labels, sign, rng):
     assert metrics.pearson(gold[others], predicted) > 0.97
 
 
+def test_many_columns_of_noise_do_not_outvote_the_guess(rng):
+    noise = {tuple(pair): rng.normal(size=300) for pair in [*PAIRS, *NEW_PAIRS]}
+    feature = FunctionTransformer(lambda pairs: [noise[tuple(pair)] for pair in pairs])
+    model = SimilarityRegressor(extra_features=feature).fit(PAIRS[:15], SCORES[:15])
+    assert metrics.pearson(NEW_SCORES, model.predict(NEW_PAIRS)) > 0.93
+
+
 def test_labels_that_are_not_of_similarity_are_learned_without_rules():
     is_animal, new_is_animal = (
         np.array([any(word in " ".join(pair) for word in ("cat", "dog")) for pair in pairs])

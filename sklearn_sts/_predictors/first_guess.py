@@ -42,8 +42,8 @@ _LEAST_COSTS = {"negation": 0.15, "number_conflict": 0.1, "antonyms": 0.05, "pad
 # The odds, against the blend, that the best guess is a column together with it, or the column
 # alone. A column that the user added, and that moves with the blend, is most likely a better one.
 _ODDS = {"score": (0.5, 0.7), "cosine": (0.5, 0.2)}
-_ADDED_ODDS, _OTHER_ODDS = (8, 8), (0.002, 0.0005)
-_MIN_CORRELATION_WITH_BLEND = 0.3
+_ADDED_ODDS, _OTHER_ODDS = 8, (0.002, 0.0005)
+_MIN_CORRELATION_WITH_BLEND = 0.5
 # With a weaker link than this, many labels are about something other than similarity.
 _MIN_CORRELATION = 0.15
 _TINY = 1e-12
@@ -94,16 +94,17 @@ def first_guess(
         return 0, blend
 
     gold, table = direction * gold, _ANSWER_SIGNS if directional else _SIGNS
-    guesses, odds, signs = [blend], [1.0], []
-    for place, (name, column) in enumerate(zip(names, alone, strict=True)):
-        stem = re.sub(r"(_min|_max|_first|_second|(?<=topic)\d+)$", "", name)
-        signs.append(table.get(name, table.get(stem, 0)))
-        is_added = stem not in _FAMILIAR or (stem in _ODDS and name in names[:place])
-        if signs[-1] or is_added or stem in _WORDING.split():
-            column *= signs[-1] or (np.sign(column @ covariance @ gold) if is_added else 1)
+    stems = [re.sub(r"(_min|_max|_first|_second|(?<=topic)\d+)$", "", name) for name in names]
+    signs = [table.get(name, table.get(stem, 0)) for name, stem in zip(names, stems, strict=True)]
+    n_unfamiliar = max(1, sum(stem not in _FAMILIAR for stem in stems))
+    guesses, odds = [blend], [1.0]
+    for place, (stem, sign, column) in enumerate(zip(stems, signs, alone, strict=True)):
+        is_added = stem not in _FAMILIAR or (stem in _ODDS and stem in stems[:place])
+        if sign or is_added or stem in _WORDING.split():
+            column *= sign or (np.sign(column @ covariance @ gold) if is_added else 1)
             is_added &= column @ covariance @ blend > _MIN_CORRELATION_WITH_BLEND
             guesses += [blend + column, column]
-            odds += _ADDED_ODDS if is_added else _ODDS.get(name, _OTHER_ODDS)
+            odds += [_ADDED_ODDS / n_unfamiliar] * 2 if is_added else _ODDS.get(stem, _OTHER_ODDS)
 
     # Bayes' rule, with the likelihood of a straight line through each guess.
     candidates = np.array(guesses)

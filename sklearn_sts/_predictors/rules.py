@@ -59,30 +59,29 @@ def check_answers(texts: list[str], questions: list[str]) -> tuple[Findings, Col
         """Return the sums for the references, and those for the answers."""
         return np.bincount(words.texts, values, len(texts)).reshape(-1, 2).T
 
-    is_key, is_shared = np.isin(words.roles, [CONTENT, NUMBER]), words.are_shared()
-    is_new = is_key & ~words.found_in(Words.of(questions), words.texts // 2)
-    (new_in_reference, new_in_answer), (missing, added) = count(is_new), count(is_key & ~is_shared)
+    is_key, is_negation = np.isin(words.roles, [CONTENT, NUMBER]), words.roles == NEGATION
+    is_shared, is_asked = words.are_shared(), words.found_in(Words.of(questions), words.texts // 2)
+    is_new, says_more = is_key & ~is_asked, count((is_key | is_negation) & ~is_asked) > 0
+    new_in_reference, (missing, added) = count(is_new)[0], count(is_key & ~is_shared)
     asks = np.array([text.rstrip().endswith("?") for text in texts], dtype=bool)
     length = count((words.roles == CONTENT) * words.counts)[1]
     small = count(np.isin(words.roles, [FUNCTION, AUXILIARY]) * words.counts)
     # About half of a sentence is small words. Terse answers in words of their own have fewer.
     is_bare = small[1] < length * np.where(added > 0, 0.15, 0.51)
+    is_bare &= small[0] > np.maximum(2 * small[1], 1)
 
     mismatch = LexicalMismatch()
     conflicts = dict(zip(mismatch.column_names(), mismatch.measure(texts).T > 0, strict=True))
     negated, opposed = conflicts["negation"], conflicts["antonyms"] | conflicts["number_conflict"]
     # With a word of its own, only a negation of the whole counts, as in "it is not true that".
-    negations = np.append(0, np.cumsum(words.roles == NEGATION))
+    negations = np.append(0, np.cumsum(is_negation))
     is_negated = negations[1:] > negations[np.searchsorted(words.texts, words.texts)]
     denies = (added == 0) | (count(is_key & is_shared & ~is_negated)[1] == 0)
     # "Not open" may well be "closed", and "apart" may be "not connected".
     is_reversed = np.where(negated, denies & (missing == 0), opposed & (missing <= 1))
     findings = {
-        "echo": (asks[1::2] & ~asks[::2]) | ((new_in_reference > 0) & (new_in_answer == 0)),
-        "keywords": is_bare
-        & (small[0] > 2 * small[1])
-        & (small[0] > 1)
-        & ((length > 2) | (missing == 0)),
+        "echo": (asks[1::2] & ~asks[::2]) | (says_more[0] & ~says_more[1]),
+        "keywords": is_bare & ((length > 2) | (missing == 0)),
         "reversal": is_reversed & (added <= 1),
     }
     found = count(is_new & is_shared)[0] / new_in_reference.clip(1)
