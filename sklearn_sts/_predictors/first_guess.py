@@ -42,7 +42,7 @@ _LEAST_COSTS = {"negation": 0.15, "number_conflict": 0.1, "antonyms": 0.05, "pad
 # The odds, against the blend, that the best guess is a column together with it, or the column
 # alone. A column that the user added, and that moves with the blend, is most likely a better one.
 _ODDS = {"score": (0.5, 0.7), "cosine": (0.5, 0.2)}
-_ADDED_ODDS, _OTHER_ODDS = 8, (0.002, 0.0005)
+_ADDED_ODDS, _OTHER_ODDS = np.array([8, 3]), (0.002, 0.0005)
 _MIN_CORRELATION_WITH_BLEND = 0.5
 # With a weaker link than this, many labels are about something other than similarity.
 _MIN_CORRELATION = 0.15
@@ -104,7 +104,7 @@ def first_guess(
             column *= sign or (np.sign(column @ covariance @ gold) if is_added else 1)
             is_added &= column @ covariance @ blend > _MIN_CORRELATION_WITH_BLEND
             guesses += [blend + column, column]
-            odds += [_ADDED_ODDS / n_unfamiliar] * 2 if is_added else _ODDS.get(stem, _OTHER_ODDS)
+            odds += list(_ADDED_ODDS / n_unfamiliar) if is_added else _ODDS.get(stem, _OTHER_ODDS)
 
     # Bayes' rule, with the likelihood of a straight line through each guess.
     candidates = np.array(guesses)
