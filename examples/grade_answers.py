@@ -1,7 +1,7 @@
 """Grade short answers against a reference, with folds that keep related pairs together.
 
 The data is STS 2015 answers-students. Pairs that share a sentence go to the same fold, so no
-graded sentence was seen in training. `similarity` and its training data are not used.
+graded sentence was seen in training.
 """
 
 import numpy as np
