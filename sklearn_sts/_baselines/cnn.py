@@ -62,21 +62,8 @@ class CNNRegressor(RegressorMixin, OutOfFoldMixin, NeuralEstimator, PairEstimato
         The most rows in a step.
     validation_fraction : float, default=0.1
         The share held out for early stopping, unless that is under ten rows.
-    patience : int or None, default=3
-        Stop after this many epochs without a better validation result; None never stops.
-        Either way the best weights are restored.
-    callbacks : list of skorch callbacks, default=None
-        Copies of these join the net.
-    precision : {"auto", "float32", "bfloat16"}, default="auto"
-        "auto" trains in bfloat16 where the hardware has it, and predicts in float32.
-        "bfloat16" predicts in it too: faster, and good to about two digits.
-    device : str, default="cpu"
-        A PyTorch device, or "auto" for a GPU if there is one. A saved model falls back to
-        the CPU where its device is missing.
-    random_state : int, RandomState or None, default=0
-        Seeds initialisation, dropout and shuffling. PyTorch's own generator is left alone.
-    verbose : bool, default=True
-        Show a progress bar on long work.
+    patience, callbacks, precision, device, random_state, verbose
+        When to stop, and how to run, as in `RNNClozeClassifier`.
 
     Attributes
     ----------

@@ -120,63 +120,19 @@ class CNNClozeClassifier(RankerClassifier):
         is `SIFTransformer`. Leave it at None after an encoder in a Pipeline.
     hidden_size : int, default=256
         The size of the context's vector, and about the number of filters.
-    loss : {"margin", "softmax"}, default="margin"
-        "margin" is the published hinge against one negative per story. "softmax" ranks the
-        ending against every other one in the batch, and against the context sentences that
-        `nt` allows.
-    margin : float, default=1.0
-        The hinge's margin.
-    nt : int, default=8
-        Once per batch, k is drawn from ``range(nt)``. If k < 4, each story's negative is its
-        own sentence k; otherwise, and always if ``nt <= 0``, it is the next story's ending.
-    regression_weight : float, default=0.3
-        On stories, also pull the predicted vector towards the true ending's, which teaches mood
-        where ranking alone teaches topic. The published network has 0.
-    dropout : float, default=0.1
-        Applied once to endings and, as published, twice to the context.
-    standardize : bool, default=True
-        Give the vectors equal length, and centre them. The published network does not.
-    warm_start : bool, default=False
-        Continue from the last fit, with its encoder, as from stories to labelled items.
-    optimizer : {"adam", "adagrad", "rmsprop"}, default="adam"
-        The optimiser. Gradients are clipped to a norm of 5.
-    learning_rate : float, default=1e-3
-        The optimiser's step size.
-    max_epochs : int, default=4
-        The most passes over the data.
-    batch_size : int, default=128
-        The most rows in a step.
-    validation_fraction : float, default=0.0
-        The share held out for early stopping, unless that is under ten rows.
-    patience : int or None, default=3
-        Stop after this many epochs without a better validation result; None never stops.
-        Either way the best weights are restored.
-    callbacks : list of skorch callbacks, default=None
-        Copies of these join the net.
-    precision : {"auto", "float32", "bfloat16"}, default="auto"
-        "auto" trains in bfloat16 where the hardware has it, and predicts in float32.
-        "bfloat16" predicts in it too: faster, and good to about two digits.
-    device : str, default="cpu"
-        A PyTorch device, or "auto" for a GPU if there is one. A saved model falls back to
-        the CPU where its device is missing.
-    random_state : int, RandomState or None, default=0
-        Seeds initialisation, dropout and shuffling. PyTorch's own generator is left alone.
-    verbose : bool, default=True
-        Show a progress bar on long work.
+    loss, margin, nt, regression_weight, dropout, standardize, warm_start
+        What is learned, as in `RNNClozeClassifier`.
+    optimizer, learning_rate, max_epochs, batch_size, validation_fraction
+        How it is learned, as there.
+    patience, callbacks, precision, device, random_state, verbose
+        When to stop, and how to run, as there.
     kernel_sizes : sequence of int, default=(1, 2, 3, 4)
         How many consecutive sentences each filter reads.
 
     Attributes
     ----------
-    encoder_ : transformer or None
-        The fitted encoder, or None if the input was vectors.
-    classes_ : ndarray
-        The possible answers, from 0.
-    weights_ : dict of ndarray
-        The network's parameters.
-    history_ : list of dict
-        For each epoch trained, its `train_loss`, its duration `dur` and what callbacks add;
-        with validation rows, also `valid_loss` and `valid_accuracy`.
+    encoder_, classes_, weights_, history_
+        As in `RNNClozeClassifier`.
 
     See Also
     --------

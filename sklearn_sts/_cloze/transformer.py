@@ -30,51 +30,17 @@ class TransformerClozeClassifier(ClozeClassifier, FineTunedEstimator):
     model : str or path, default="cross-encoder/nli-deberta-v3-xsmall"
         The Hub name or folder of any encoder, such as BERT, RoBERTa or DeBERTa. Training starts
         from its classification head, if it has one. The default was trained on entailment only.
-    truncate : bool, default=False
-        Drop the end of the longer text where a row passes the model's limit, which is 512
-        tokens for the default model. Otherwise such a row is an error.
-    n_frozen_layers : int, default=0
-        How many of the lowest layers stay as they are, as the embeddings always do. A frozen
-        layer takes about a third of the time of a trained one.
-    revision : str, default=None
-        A branch, tag or commit on the Hub. None is the latest.
-    learning_rate : float, default=5e-5
-        The peak step size, reached after a tenth of the training and then lowered to zero.
-    max_epochs : int, default=1
-        The most passes over the data.
-    batch_size : int, default=16
-        The most rows in a step.
-    validation_fraction : float, default=0.0
-        The share held out for early stopping, unless that is under ten rows.
-    patience : int or None, default=2
-        Stop after this many epochs without a better validation result; None never stops.
-        Either way the best weights are restored.
-    callbacks : list of skorch callbacks, default=None
-        Copies of these join the net.
-    precision : {"auto", "float32", "bfloat16"}, default="auto"
-        "auto" trains in bfloat16 where the hardware has it, and predicts in float32.
-        "bfloat16" predicts in it too: faster, and good to about two digits.
-    device : str, default="auto"
-        A PyTorch device, or "auto" for a GPU if there is one. A saved model falls back to
-        the CPU where its device is missing.
-    random_state : int, RandomState or None, default=0
-        Seeds initialisation, dropout and shuffling. PyTorch's own generator is left alone.
-    verbose : bool, default=True
-        Show a progress bar on long work.
+    truncate, n_frozen_layers, revision, learning_rate, max_epochs, batch_size, validation_fraction
+        What to train and how, as in `TransformerRegressor`. The default is one epoch.
+    patience, callbacks, precision, device, random_state, verbose
+        When to stop, and how to run, as there.
 
     Attributes
     ----------
     classes_ : ndarray
         The possible answers in the training items, from 0.
-    config_ : dict
-        The model's configuration.
-    tokenizer_ : dict
-        The tokeniser's definition, with the length limit as "max_tokens".
-    weights_ : dict of ndarray
-        The network's parameters.
-    history_ : list of dict
-        For each epoch trained, its `train_loss`, its duration `dur` and what callbacks add;
-        with validation rows, also `valid_loss`.
+    config_, tokenizer_, weights_, history_
+        As in `TransformerRegressor`.
 
     See Also
     --------

@@ -159,12 +159,8 @@ def fetch_stsbenchmark(
     ----------
     split : {"train", "dev", "test"}, default="train"
         The part to load.
-    data_home : path, default=None
-        The data folder. None means ``$SKLEARN_STS_DATA``, or else the user's cache folder.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
-    return_X_y : bool, default=False
-        Return only `data` and `target`.
+    data_home, download_if_missing, return_X_y
+        As in `fetch_sts`.
 
     Returns
     -------
@@ -199,12 +195,8 @@ def fetch_sick(
     ----------
     split : {"train", "dev", "test"}, default="train"
         The part to load; "dev" is the set that its authors call "trial".
-    data_home : path, default=None
-        The data folder. None means ``$SKLEARN_STS_DATA``, or else the user's cache folder.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
-    return_X_y : bool, default=False
-        Return only `data` and `target`.
+    data_home, download_if_missing, return_X_y
+        As in `fetch_sts`.
 
     Returns
     -------
@@ -241,12 +233,8 @@ def fetch_mrpc(
     ----------
     split : {"train", "test"}, default="train"
         The part to load.
-    data_home : path, default=None
-        The data folder. None means ``$SKLEARN_STS_DATA``, or else the user's cache folder.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
-    return_X_y : bool, default=False
-        Return only `data` and `target`.
+    data_home, download_if_missing, return_X_y
+        As in `fetch_sts`.
 
     Returns
     -------
@@ -280,12 +268,8 @@ def fetch_snli(
     ----------
     split : {"dev", "test"}, default="dev"
         The part to load. The training set is not offered.
-    data_home : path, default=None
-        The data folder. None means ``$SKLEARN_STS_DATA``, or else the user's cache folder.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
-    return_X_y : bool, default=False
-        Return only `data` and `target`.
+    data_home, download_if_missing, return_X_y
+        As in `fetch_sts`.
 
     Returns
     -------
@@ -324,12 +308,8 @@ def fetch_semeval2017(
     ----------
     split : {"train", "dev", "test"}, default="train"
         The part to load; "test" is track 5 of 2017.
-    data_home : path, default=None
-        The data folder. None means ``$SKLEARN_STS_DATA``, or else the user's cache folder.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
-    return_X_y : bool, default=False
-        Return only `data` and `target`.
+    data_home, download_if_missing, return_X_y
+        As in `fetch_sts`.
 
     Returns
     -------
@@ -360,10 +340,8 @@ def fetch_word_counts(
 
     Parameters
     ----------
-    data_home : path, default=None
-        The data folder. None means ``$SKLEARN_STS_DATA``, or else the user's cache folder.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
+    data_home, download_if_missing
+        As in `fetch_sts`.
 
     Returns
     -------
