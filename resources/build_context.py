@@ -4,14 +4,16 @@ Run it after `build_vectors`, whose table it reads and leaves as it is.
 """
 
 import itertools
+from pathlib import Path
 
 import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize, scale
 
-from resources.cache import digest
+from resources.cache import digest, stored
 from resources.context_lessons import TEACHER, make_lessons
 from resources.initial_weights import blocks, random_matrix
+from resources.muon import with_muon
 from resources.teachers import revisions_of
 from resources.training_set import build_parser, read_training_set
 from sklearn_sts import WordVectors
@@ -20,19 +22,26 @@ from sklearn_sts._context.network import Network, Weights
 from sklearn_sts._core.paths import BUNDLED
 from sklearn_sts._core.tensor_files import write_tensors
 from sklearn_sts._encoders.context_training import Lessons, packed, train_network
+from sklearn_sts._neural.context import ContextNet
 from sklearn_sts._neural.training import has_fast_bfloat16
 from sklearn_sts._text.lexicon import CALENDAR_WORDS, NEGATIONS
+from sklearn_sts._text.ngrams import ngrams_of
 from sklearn_sts._vectors.frequencies import default_weights
 
 # As large as fifty times a six-layer transformer's speed allows.
 N_BLOCKS, NARROW, HIDDEN, N_CORRECTIONS, N_TAPS = 2, 96, 192, 384, 5
-N_EPOCHS, LEARNING_RATE = 3, 2e-3
+N_EPOCHS, LEARNING_RATE, MUON_RATIO = 4, 2e-3, 2.5
 # Rarer pieces occur too seldom to learn a wide row of their own, and the wheel has no room.
 N_OWN_ROWS = 32_000
 # Adam takes steps of one size everywhere; these starting sizes make that suit every layer.
 NARROW_SIZE, WIDE_GAIN = 0.25, 16
 # The size of a mark, where the vector of a text of ten pieces has length 1.
-NUMBER_MARK, DATE_MARK, NEGATION_MARK = 0.45, 0.3, 0.45
+NUMBER_MARK, DATE_MARK, NEGATION_MARK = 0.5, 0.33, 0.5
+# Marks fade in texts of more pieces than this.
+MARK_LENGTH = 30
+# A character n-gram counts by this power of its inverse document frequency, and by the square
+# root of its count, up to this many.
+N_NGRAM_WEIGHTS, RARITY_POWER, MOST_REPEATS = 1 << 16, 0.3, 16
 
 
 def starting_weights(vectors: WordVectors, lessons: Lessons, rng: np.random.Generator) -> Weights:
@@ -76,7 +85,11 @@ def marks(vectors: WordVectors, unit: float) -> Weights:
             places[row], sizes[row] = next(free_places), DATE_MARK
         elif word in NEGATIONS or word == "t":  # As in "isn't".
             places[row], sizes[row] = vectors.n_features - 1, NEGATION_MARK
-    return {"mark_places": places, "mark_sizes": unit * sizes}
+    return {
+        "mark_places": places,
+        "mark_sizes": unit * sizes,
+        "mark_length": np.array([MARK_LENGTH]),
+    }
 
 
 def with_marks(network: Network, texts: list[str]) -> Weights:
@@ -87,12 +100,21 @@ def with_marks(network: Network, texts: list[str]) -> Weights:
     )
 
 
-def main() -> None:
-    arguments, vectors = build_parser(__doc__).parse_args(), WordVectors.load("builtin")
-    training = read_training_set(arguments.folder, arguments.cases)
-    record = training.record(revisions_of(TEACHER), vectors=digest(BUNDLED / VECTORS_FILE))
-    rng, lessons = np.random.default_rng(0), make_lessons(training, vectors.n_features)
-    weights = train_network(
+def spelling_weights(texts: list[str]) -> Weights:
+    """Return the weights that `spelling_vectors` takes."""
+    hashes, offsets, *_ = ngrams_of(texts)
+    places = (hashes >> np.uint64(32)).astype(np.int64) % N_NGRAM_WEIGHTS
+    found = np.unique(np.arange(len(texts)).repeat(np.diff(offsets)) * N_NGRAM_WEIGHTS + places)
+    n_texts = np.bincount(found % N_NGRAM_WEIGHTS, minlength=N_NGRAM_WEIGHTS)
+    return {
+        "ngrams": (np.log(len(texts) / (n_texts + 3)) ** RARITY_POWER).astype(np.float16),
+        "repeats": np.diff(np.sqrt(np.arange(MOST_REPEATS + 1, dtype=np.float32))),
+    }
+
+
+def trained_weights(vectors: WordVectors, lessons: Lessons) -> Weights:
+    rng = np.random.default_rng(0)
+    return train_network(
         Network(vectors, starting_weights(vectors, lessons, rng)),
         lessons,
         max_epochs=N_EPOCHS,
@@ -100,9 +122,21 @@ def main() -> None:
         rng=rng,
         verbose=True,
         bfloat16=has_fast_bfloat16("cpu"),
+        net_class=with_muon(ContextNet, MUON_RATIO),
     )
+
+
+def main() -> None:
+    arguments, vectors = build_parser(__doc__).parse_args(), WordVectors.load("builtin")
+    training = read_training_set(arguments.folder, arguments.cases)
+    record = training.record(revisions_of(TEACHER), vectors=digest(BUNDLED / VECTORS_FILE))
+    lessons = make_lessons(training, vectors.n_features)
+    code = [digest(Path(__file__).with_name(name)) for name in ("context_lessons.py", "muon.py")]
+    sizes = [N_BLOCKS, NARROW, HIDDEN, N_CORRECTIONS, N_TAPS, N_OWN_ROWS, NARROW_SIZE, WIDE_GAIN]
+    inputs = [record, code, sizes, N_EPOCHS, LEARNING_RATE, MUON_RATIO]
+    weights = stored("encoder", inputs, lambda: trained_weights(vectors, lessons))
     marked = with_marks(Network(vectors, weights), lessons.texts)
-    write_tensors(marked, BUNDLED / CONTEXT_FILE, **record)
+    write_tensors(marked | spelling_weights(lessons.texts[::12]), BUNDLED / CONTEXT_FILE, **record)
 
 
 if __name__ == "__main__":

@@ -52,17 +52,8 @@ CONTRASTED_PARAPHRASES = {
     "rewritten-questions": 5000,
     "tatoeba": 20_000,
 }
-CONTRASTED_PASSAGES = {
-    "arxiv": 4000,
-    "clapnq": 2000,
-    "diseases": 3000,
-    "dolly": 6000,
-    "medquad": 6000,
-    "natural-questions": 1200,
-    "squad": 16_000,
-    "stackexchange-bodies": 6000,
-    "textbooks": 6000,
-}
+# Contrast teaches what an answer looks like. For search, more of it does worse than the teacher.
+CONTRASTED_PASSAGES = {"clapnq": 2000, "dolly": 4000, "natural-questions": 1200, "squad": 16_000}
 N_MISSPELT = 30_000
 # A passage takes six times as long to learn from as a sentence, so it counts for more.
 PASSAGE_CHARACTERS, PASSAGE_WEIGHT = 200, 2

@@ -16,8 +16,10 @@ from sklearn_sts import ContextAlignment, ContextEncoder, SIFTransformer, WordVe
 from sklearn_sts._context.comparison import judge, match, read_pairs
 from sklearn_sts._context.model_files import load_comparison, load_network
 from sklearn_sts._context.network import WINDOW, Network
+from sklearn_sts._context.spelling import spelling_vectors
 from sklearn_sts._context.typos import Speller
 from sklearn_sts._encoders.context_training import module_inputs, trainable
+from sklearn_sts._text.ngrams import ngrams_of
 from sklearn_sts._vectors.frequencies import default_weights
 
 SENTENCES = [
@@ -49,7 +51,8 @@ def plain_vector(network, ids):
             x = x + np.maximum(x @ w["expand"][block], 0) @ w["contract"][block]
         for i, state, wide in zip(window, x, network.wide_rows(window), strict=True):
             state = state * (i < n_rows)
-            total[w["mark_places"][min(i, n_rows)]] += w["mark_sizes"][min(i, n_rows)]
+            fading = min(w["mark_length"][0] / len(ids), 1) ** 2
+            total[w["mark_places"][min(i, n_rows)]] += fading * w["mark_sizes"][min(i, n_rows)]
             total += max(state @ w["gate"] + 1, 0) * wide @ w["from_wide"]
             total += np.maximum(state @ w["correct"], 0) @ w["from_corrections"]
     return total / (np.linalg.norm(total) or 1)
@@ -93,6 +96,21 @@ def test_the_network_that_trains_is_the_network_that_runs(monkeypatch):
     ).eval()
     verdicts = module(*map(torch.tensor, matched)).detach().flatten(0, 1)
     np.testing.assert_allclose(verdicts, judge(matched, weights), atol=1e-3)
+
+
+def test_spelling_vectors_approximate_the_cosine_of_weighted_ngrams():
+    weights = load_network("builtin").weights
+    texts = [*TEXTS[:40], "the cat and the hat and the bat", "the cat and a hat"]
+    hashes, offsets, *_ = ngrams_of(texts)
+    places, columns = np.unique(hashes, return_inverse=True)
+    counts = np.zeros((len(texts), len(places)))
+    np.add.at(counts, (np.arange(len(texts)).repeat(np.diff(offsets)), columns), 1)
+    rarities = weights["ngrams"][(places >> np.uint64(32)) % np.uint64(len(weights["ngrams"]))]
+    exact, found = np.sqrt(counts) * rarities, spelling_vectors(texts, weights)
+    errors = normalize(found) @ normalize(found).T - normalize(exact) @ normalize(exact).T
+    assert errors.std() < 1.2 / found.shape[1] ** 0.5
+    once, four_times = np.abs(spelling_vectors(["a", "a a a a"], weights)).sum(axis=1)
+    assert four_times == pytest.approx(2 * once)
 
 
 def test_the_convolution_has_the_gradient_of_its_values():

@@ -28,6 +28,9 @@ Weights: TypeAlias = dict[str, NDArray[Any]]
 WINDOW = 128
 # Few enough pieces for a step's arrays to stay in the processor's cache.
 _PIECES_PER_STEP = 768
+# What a network does without these: marks never fade, and each character n-gram counts once.
+_ONE = np.ones(1, np.float32)
+_NEUTRAL_WEIGHTS = {"mark_length": np.inf * _ONE, "ngrams": _ONE, "repeats": _ONE}
 
 
 @kernel
@@ -105,7 +108,7 @@ class Network:
     """A table of word vectors, and the weights that were trained on top of it."""
 
     def __init__(self, vectors: WordVectors, weights: Weights) -> None:
-        self.vectors, self.weights = vectors, weights
+        self.vectors, self.weights = vectors, _NEUTRAL_WEIGHTS | weights
         self.table_rows = vectors.pooler(default_weights(vectors))
         self._own_rows = Pooler(weights["wide"], weights["wide_scales"])
         # Each entry's place among the network's own rows, or -1. The last is for unknown words.
@@ -168,7 +171,10 @@ class Network:
         rows = np.minimum(tokens.ids, len(self.vectors))
         marked = np.flatnonzero(sizes := self.weights["mark_sizes"][rows])
         texts = tokens.offsets.searchsorted(marked, "right") - 1
-        np.add.at(sums, (texts, self.weights["mark_places"][rows[marked]]), sizes[marked])
+        # In a passage, the many marks would drown its subject.
+        fading = np.minimum(self.weights["mark_length"] / np.diff(tokens.offsets)[texts], 1) ** 2
+        sizes = sizes[marked] * fading.astype(np.float32)
+        np.add.at(sums, (texts, self.weights["mark_places"][rows[marked]]), sizes)
         return sums
 
     def encode(self, tokens: Tokens) -> Floats:

@@ -36,7 +36,7 @@ class ContextEncoder(Encoder):
     ----------
     model : str or path, default="builtin"
         "builtin", or a folder with the files that the scripts in ``resources`` build.
-    spelling : float, default=0.2
+    spelling : float, default=0.15
         The share of a cosine that rests on character n-grams, from 0 to 1. They tell names, codes
         and product titles apart, and work in any script, so their share grows for a text with
         words that the table lacks. At 0, vectors have 256 values in place of 512, and follow
@@ -84,7 +84,7 @@ class ContextEncoder(Encoder):
         self,
         model: StrPath = "builtin",
         *,
-        spelling: float = 0.2,
+        spelling: float = 0.15,
         teacher: Any = None,
         max_epochs: int = 6,
         learning_rate: float = 1e-3,
@@ -166,7 +166,7 @@ def _unit_vectors(network: Network, texts: list[str], spelling: float) -> Floats
         meaning = (1 - spelling) * (1 - _MEANING_LOST_TO_DOUBT * doubt)
         parts = [
             resized(network.encode(tokens), np.sqrt(meaning)),
-            resized(spelling_vectors(texts[rows]), np.sqrt(1 - meaning)),
+            resized(spelling_vectors(texts[rows], network.weights), np.sqrt(1 - meaning)),
         ]
         # A text of punctuation alone has no spelling, so the whole is scaled once more.
         resized(np.concatenate(parts, axis=1, out=out[rows]), 1)

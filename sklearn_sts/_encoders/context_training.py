@@ -17,7 +17,7 @@ _ANCHORS_PER_BATCH = 96
 # PyTorch compiles its products anew for each size, so a last, meaningless text rounds a batch up.
 PIECES_PER_SIZE = 256
 _ROWS = ("narrow", "wide")
-_FIXED = ("wide_entries", "mark_places", "mark_sizes")
+_FIXED = ("wide_entries", "mark_places", "mark_sizes", "mark_length", "ngrams", "repeats")
 
 
 class Lessons(NamedTuple):
@@ -68,6 +68,7 @@ def train_network(
     rng: np.random.Generator,
     verbose: bool,
     bfloat16: bool = False,
+    net_class: type | None = None,
 ) -> Weights:
     """Return the network's weights after training. The table stays as it is."""
     require("torch")
@@ -107,7 +108,7 @@ def train_network(
                 texts, targets = batch.T.ravel(), np.arange(len(batch))
             yield Packed(inputs_of(texts), len(batch)), targets
 
-    net = ContextNet(
+    net = (net_class or ContextNet)(
         ContextModule,
         FollowOrContrast,
         module__weights=trainable(network.weights),
