@@ -6,9 +6,9 @@ Run it after `build_context`, whose states the built-in one reads.
 from collections.abc import Iterator
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
-import torch
 from skorch.callbacks import GradientNormClipping
 
 from resources import pair_teacher
@@ -17,6 +17,7 @@ from resources.comparison_network import ComparisonModule, ScoreAndVerdicts, sta
 from resources.context_lessons import TEACHER
 from resources.lexicon import lexicon
 from resources.meaning_pairs import meaning_pairs, new_pairs
+from resources.muon import with_muon
 from resources.stored_states import StoredStates
 from resources.teachers import revisions_of
 from resources.training_set import build_parser, read_training_set, unseen_rewordings
@@ -27,22 +28,25 @@ from sklearn_sts._context.network import Weights
 from sklearn_sts._core.batching import spans
 from sklearn_sts._core.paths import BUNDLED
 from sklearn_sts._core.tensor_files import write_tensors
-from sklearn_sts._encoders.context_training import PIECES_PER_SIZE
+from sklearn_sts._encoders.context_training import PIECES_PER_SIZE, trainable
 from sklearn_sts._hub import token_states
 from sklearn_sts._neural.context import WARM_UP_SHARE, Packed, PackedNet
 from sklearn_sts._neural.training import Batches, Progress, RiseAndFall, has_fast_bfloat16, seeded
 
 PAIRS_PER_BATCH, BATCHES_SORTED_TOGETHER = 128, 8
-LEARNING_RATE, FINISHING_RATE = 3e-3, 1.5e-3
+LEARNING_RATE, FINISHING_RATE, MUON_RATIO = 3e-3, 1.5e-3, 0.6
 # Epochs, and the share of the pairs. MiniLM needs less teaching, and takes longer to read a text.
-SCHEDULES = {"builtin": (3, 1.0), "minilm": (2, 0.5)}
+SCHEDULES = {"builtin": (3, 1.0), "minilm": (3, 0.7)}
 # These sources are small beside the rest, and are used whole, this many times an epoch.
 # PAWS is the only real data on word order.
-REPEATS = {"rated": 3, "paws": 4, "written": 1}
+REPEATS = {"rated": 3, "paws": 4, "written": 1, "retold": 1}
 # A last epoch mixes new pairs, mostly unseen rewordings, with this many of the earlier ones.
-REVIEWED = {"builtin": 130_000, "minilm": 190_000}
-# MiniLM's states say little of word order, which so takes longer to learn from them.
-FURTHER_PAWS = {"builtin": 0, "minilm": 8}
+N_REVIEWED = 200_000
+# The only real data on word order, and the only scores from people, come this many more times.
+FURTHER = {"paws": 2, "rated": 2}
+# The result is a mean of the weights after and before that epoch, which follows raters better.
+FINISHED_SHARE = 0.8
+FIRST_STAGE_CODE = ["comparison_network", "lexicon", "muon"]
 UNKNOWN = np.nan
 # First entails second; second entails first; they conflict; they say the same.
 SAME, CONFLICT = (1, 1, 0, 1), (0, 0, 1, 0)
@@ -112,13 +116,10 @@ def train(
     layers = {
         name: value.astype("f4") for name, value in weights.items() if value.dtype.kind == "f"
     }
-    net = PackedNet(
+    net = with_muon(PackedNet, MUON_RATIO)(
         ComparisonModule,
         ScoreAndVerdicts,
         module__weights=layers or starting_weights(example, weights["kinds"].max() + 1, rng),
-        optimizer=torch.optim.AdamW,
-        optimizer__fused=True,
-        optimizer__weight_decay=0.05,
         lr=rate,
         max_epochs=n_epochs,
         bfloat16=has_fast_bfloat16("cpu"),
@@ -146,35 +147,24 @@ def _finishing_pairs(model: str, pairs: pd.DataFrame, new: pd.DataFrame) -> pd.D
     The built-in encoder has learned the other rewordings, and puts them closer than new ones.
     """
     earlier = pairs[pairs.source != "written"] if model == "builtin" else pairs
-    paws = pairs[pairs.source == "paws"].drop_duplicates()
-    reviewed = earlier.sample(REVIEWED[model], random_state=0)
-    return pd.concat([reviewed, *[paws] * FURTHER_PAWS[model], new])
+    once = pairs.drop_duplicates()
+    further = [once[once.source == source] for source, n in FURTHER.items() for _ in range(n)]
+    reviewed = earlier.sample(N_REVIEWED, random_state=0)
+    return pd.concat([reviewed, *further, new])
 
 
-def first_stage_inputs(model: str, inputs: dict[str, str]) -> list:
+def _first_stage_inputs(model: str, pairs: pd.DataFrame) -> list:
     """Return all that the long first stage depends on."""
-    code = [
-        digest(Path(__file__).with_name(name)) for name in ("comparison_network.py", "lexicon.py")
-    ]
-    return [
-        model,
-        inputs,
-        SCHEDULES[model],
-        REPEATS,
-        VERDICTS,
-        LEARNING_RATE,
-        PAIRS_PER_BATCH,
-        code,
-    ]
+    files = [Path(__file__).with_name(f"{name}.py") for name in FIRST_STAGE_CODE]
+    if model == "minilm":
+        encoder = token_states.REVISION
+    else:
+        encoder = joblib.hash(trainable(model_files.load_network(model).weights))
+    settings = [SCHEDULES[model], VERDICTS, LEARNING_RATE, MUON_RATIO, PAIRS_PER_BATCH]
+    return [encoder, digest(pairs.to_numpy().tolist()), settings, list(map(digest, files))]
 
 
-def build(
-    model: str,
-    pairs: pd.DataFrame,
-    new: pd.DataFrame,
-    tags: dict[str, str],
-    inputs: dict[str, str],
-) -> Weights:
+def build(model: str, pairs: pd.DataFrame, new: pd.DataFrame, tags: dict[str, str]) -> Weights:
     """Train the network of one size on its share of the pairs, and finish it on `new`."""
     n_epochs, share = SCHEDULES[model]
     pairs = _share_of(pairs, share)
@@ -187,10 +177,15 @@ def build(
     counts = np.bincount(ids[ids < len(words)], minlength=len(words))
     weights = stored(
         "first-stage",
-        first_stage_inputs(model, inputs),
+        _first_stage_inputs(model, pairs),
         lambda: train(encoder, lexicon(words, counts, tags), pairs, n_epochs, LEARNING_RATE),
     )
-    return train(encoder, weights, _finishing_pairs(model, pairs, new), 1, FINISHING_RATE)
+    finished = train(encoder, weights, _finishing_pairs(model, pairs, new), 1, FINISHING_RATE)
+    return weights | {
+        name: FINISHED_SHARE * value + (1 - FINISHED_SHARE) * weights[name]
+        for name, value in finished.items()
+        if value.dtype.kind == "f"
+    }
 
 
 def main() -> None:
@@ -210,7 +205,7 @@ def main() -> None:
     new = new_pairs(training, unseen_rewordings(arguments.cases))
     record = training.record(teachers, **inputs, new_pairs=digest(new.to_numpy().tolist()))
     del training  # It takes gigabytes.
-    weights = build(arguments.model, pairs, new, tags, inputs)
+    weights = build(arguments.model, pairs, new, tags)
     write_tensors(weights, BUNDLED / name, **record)
 
 

@@ -2,14 +2,13 @@
 
 import collections
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import spacy
-
-from resources import edits, related_words
+from resources import edits, parsed, related_words
 from resources.cache import digest, stored
+from resources.parsed import parse
 from resources.published_pairs import Row
 
 # Few sentences fit these rules, so all their results are edited again.
@@ -30,10 +29,6 @@ PLAN = [
 ]
 
 
-def _parse(texts: list[str]) -> Iterator[Any]:
-    return spacy.load("en_core_web_sm", exclude=["ner"]).pipe(texts, batch_size=256)
-
-
 def _edit(doc: Any, rules: list[Callable], rng: random.Random) -> list[tuple[str, str]]:
     """Return the name and a result of one rule that fits a sentence, or nothing."""
     for rule in rng.sample(rules, len(rules)):
@@ -44,7 +39,7 @@ def _edit(doc: Any, rules: list[Callable], rng: random.Random) -> list[tuple[str
 
 def _edited(sentences: list[str]) -> tuple[list[Row], dict[str, str]]:
     rng, rows, tags = random.Random(0), [], collections.defaultdict(collections.Counter)
-    for doc in _parse(sentences):
+    for doc in parse(sentences):
         for token in doc:
             tags[token.lower_][token.tag_] += 1
         for rules, relation, share in PLAN:
@@ -60,21 +55,23 @@ def _edited(sentences: list[str]) -> tuple[list[Row], dict[str, str]]:
 
 def _edited_again(paraphrases: list[tuple[str, str]]) -> list[Row]:
     rng, rows = random.Random(0), []
-    for (first, _), doc in zip(paraphrases, _parse([text for _, text in paraphrases]), strict=True):
+    for (first, _), doc in zip(paraphrases, parse([text for _, text in paraphrases]), strict=True):
         for rules, relation in [(edits.CONFLICTING, "conflict"), (edits.KEEPING, "reworded")]:
             rows += [(first, text, relation, "edited again") for _, text in _edit(doc, rules, rng)]
     return rows
 
 
-def _rules() -> list[str]:
-    return [digest(Path(name)) for name in (__file__, edits.__file__, related_words.__file__)]
+def rule_hashes() -> list[str]:
+    """Return the hashes of the code that edits depend on."""
+    modules = (edits, parsed, related_words)
+    return [digest(Path(name)) for name in (__file__, *(module.__file__ for module in modules))]
 
 
 def edited_pairs(sentences: list[str]) -> tuple[list[Row], dict[str, str]]:
     """Return sentences beside their edits, and each word's usual tag."""
-    return stored("edits", [sentences, _rules()], lambda: _edited(sentences))
+    return stored("edits", [sentences, rule_hashes()], lambda: _edited(sentences))
 
 
 def edited_paraphrases(paraphrases: list[tuple[str, str]]) -> list[Row]:
     """Edit the second text of each, so that "many changes" does not come to mean "the same"."""
-    return stored("edits", [paraphrases, _rules()], lambda: _edited_again(paraphrases))
+    return stored("edits", [paraphrases, rule_hashes()], lambda: _edited_again(paraphrases))

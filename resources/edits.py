@@ -4,20 +4,16 @@ Each rule takes a spaCy document and yields the texts that it can make. Real par
 differ by one "not" or by two swapped nouns, so these teach the cases that labelled data lacks.
 """
 
-import functools
 import itertools
 import random
 from collections.abc import Iterator
 from typing import Any
 
-import lemminflect
-
+from resources.parsed import children, extent, form_of, inflected, relatives, replaced, rewritten
 from resources.related_words import related
 from sklearn_sts._text.lexicon import NUMBER_WORDS
 
 Edits = Iterator[str]
-
-_WORDNET_POS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 
 
 def _groups(text: str) -> list[list[str]]:
@@ -59,67 +55,29 @@ _OTHER_CASE = dict(
 _SUBJECT_CASE = {value: key for key, value in _OTHER_CASE.items()}
 
 
-def _rewritten(doc: Any, changes: dict[tuple[int, int], str]) -> str:
-    """Replace runs of tokens, each given as (first, after the last)."""
-    parts, done = [], 0
-    for (start, end), text in sorted(changes.items()):
-        parts += [doc[done:start].text_with_ws, " ", text, " "]
-        done = end
-    return " ".join("".join([*parts, doc[done:].text]).split())
-
-
-def _extent(token: Any) -> tuple[int, int]:
-    return token.left_edge.i, token.right_edge.i + 1
-
-
 def _phrase(token: Any, cases: dict[str, str] | None = None) -> str:
-    text = token.doc[slice(*_extent(token))].text
+    text = token.doc[slice(*extent(token))].text
     return (cases or {}).get(text.lower(), text)
 
 
-def _children(token: Any, *relations: str) -> list[Any]:
-    return [child for child in token.children if child.dep_ in relations]
-
-
-def _replaced(token: Any, text: str) -> str:
-    return _rewritten(token.doc, {(token.i, token.i + 1): text})
-
-
 def _exchanged(first: Any, second: Any) -> Edits:
-    (a, b), (c, d) = sorted([_extent(first), _extent(second)])
+    (a, b), (c, d) = sorted([extent(first), extent(second)])
     if b <= c and _phrase(first).lower() != _phrase(second).lower():
         doc = first.doc
-        yield _rewritten(doc, {(a, b): doc[c:d].text, (c, d): doc[a:b].text})
-
-
-@functools.cache
-def _form(lemma: str, tag: str) -> str:
-    return next(iter(lemminflect.getInflection(lemma, tag)), lemma)
-
-
-def _inflected(lemma: str, like: Any) -> str:
-    head, *rest = lemma.lower().split("_")
-    if rest and like.pos_ != "VERB":
-        return " ".join([head, *rest])
-    return " ".join([_form(head, like.tag_), *rest])
-
-
-def _relatives(token: Any, relation: str) -> list[str]:
-    pos = _WORDNET_POS.get(token.pos_)
-    return related(token.lemma_, pos).get(relation, []) if pos and not token.is_stop else []
+        yield rewritten(doc, {(a, b): doc[c:d].text, (c, d): doc[a:b].text})
 
 
 def _replaced_by_relatives(doc: Any, relation: str, rng: random.Random) -> Edits:
     for token in doc:
-        if others := _relatives(token, relation):
-            yield _replaced(token, _inflected(rng.choice(others), token))
+        if others := relatives(token, relation):
+            yield replaced(token, inflected(rng.choice(others), token))
 
 
 def _clauses(doc: Any) -> Iterator[tuple[Any, Any, Any]]:
     """Yield the subject, verb and object of each active clause."""
     for verb in doc:
-        for subject in _children(verb, "nsubj"):
-            for patient in _children(verb, "dobj"):
+        for subject in children(verb, "nsubj"):
+            for patient in children(verb, "dobj"):
                 if subject.i < verb.i < patient.i and subject.tag_[0] != "W":
                     yield subject, verb, patient
 
@@ -129,19 +87,19 @@ def negated(doc: Any, rng: random.Random) -> Edits:
         for token in negations:
             before = doc[max(token.i - 1, 0)]
             whole = {"ca": "can", "wo": "will", "sha": "shall"}.get(before.lower_, before.text)
-            yield _rewritten(doc, {(before.i, token.i + 1): whole if token.i else ""})
+            yield rewritten(doc, {(before.i, token.i + 1): whole if token.i else ""})
         return
     for verb in doc:
         if verb.dep_ not in ("ROOT", "ccomp", "conj") or verb.pos_ not in ("VERB", "AUX"):
             continue
-        helpers = _children(verb, "aux", "auxpass") or ([verb] if verb.lemma_ == "be" else [])
+        helpers = children(verb, "aux", "auxpass") or ([verb] if verb.lemma_ == "be" else [])
         if helpers:
             short = {"can": "can't", "will": "won't"}.get(helpers[0].lower_, f"{helpers[0]}n't")
             forms = [f"{helpers[0]} not"] * 3 + [f"{helpers[0]} never"]
-            yield _replaced(helpers[0], rng.choice(forms + [short] * 3 * helpers[0].is_alpha))
+            yield replaced(helpers[0], rng.choice(forms + [short] * 3 * helpers[0].is_alpha))
         elif do := {"VBD": "did", "VBZ": "does", "VBP": "do", "VB": "do"}.get(verb.tag_):
             forms = [f"{do} not {verb.lemma_}", f"{do}n't {verb.lemma_}", f"never {verb}"]
-            yield _replaced(verb, rng.choice(forms))
+            yield replaced(verb, rng.choice(forms))
 
 
 def opposed(doc: Any, rng: random.Random) -> Edits:
@@ -156,7 +114,7 @@ def small_word_opposed(doc: Any, rng: random.Random) -> Edits:
         )
         is_place = token.lower_ in ("in", "on") and token.dep_ == "prep"
         if others and not is_grammar and not is_place:
-            yield _replaced(token, rng.choice([word for word in others if word != token.lower_]))
+            yield replaced(token, rng.choice([word for word in others if word != token.lower_]))
 
 
 def obliged(doc: Any, rng: random.Random) -> Iterator[tuple[str, str, bool]]:
@@ -172,10 +130,10 @@ def obliged(doc: Any, rng: random.Random) -> Iterator[tuple[str, str, bool]]:
             token.tag_ == "MD"
             and token.is_alpha
             and is_statement
-            and not _children(token.head, "neg")
+            and not children(token.head, "neg")
         ):
             kinds = rng.choices(duties, k=2)
-            first, second = (_replaced(token, rng.choice(kind)) for kind in kinds)
+            first, second = (replaced(token, rng.choice(kind)) for kind in kinds)
             yield first, second, kinds[0] is kinds[1]
 
 
@@ -185,7 +143,7 @@ def compared(doc: Any, rng: random.Random) -> Iterator[tuple[str, str, bool]]:
     for token in doc:
         if token.like_num and token.dep_ == "nummod":
             kinds = rng.choices(bounds, k=2)
-            first, second = (_replaced(token, f"{rng.choice(kind)} {token}") for kind in kinds)
+            first, second = (replaced(token, f"{rng.choice(kind)} {token}") for kind in kinds)
             yield first, second, kinds[0] is kinds[1]
 
 
@@ -193,10 +151,10 @@ def roles_swapped(doc: Any, rng: random.Random) -> Edits:
     for subject, verb, patient in _clauses(doc):
         if verb.lemma_ not in ("meet", "marry", "resemble", "equal"):
             changes = {
-                _extent(subject): _phrase(patient, _SUBJECT_CASE),
-                _extent(patient): _phrase(subject, _OTHER_CASE),
+                extent(subject): _phrase(patient, _SUBJECT_CASE),
+                extent(patient): _phrase(subject, _OTHER_CASE),
             }
-            yield _rewritten(doc, changes)
+            yield rewritten(doc, changes)
     nouns = [
         chunk
         for chunk in doc.noun_chunks
@@ -208,7 +166,7 @@ def roles_swapped(doc: Any, rng: random.Random) -> Edits:
                 (first.start, first.end): second.text,
                 (second.start, second.end): first.text,
             }
-            yield _rewritten(doc, changes)
+            yield rewritten(doc, changes)
 
 
 def number_changed(doc: Any, rng: random.Random) -> Edits:
@@ -217,7 +175,7 @@ def number_changed(doc: Any, rng: random.Random) -> Edits:
         if value is not None and token.dep_ in ("nummod", "pobj", "compound"):
             other = rng.choice([value + rng.randint(1, 9), value * 10, value * 1000, value // 2])
             if other != value:
-                yield _replaced(token, str(other))
+                yield replaced(token, str(other))
 
 
 def word_replaced(doc: Any, rng: random.Random) -> Edits:
@@ -231,9 +189,7 @@ def party_replaced(doc: Any, rng: random.Random) -> Edits:
 def name_replaced(doc: Any, rng: random.Random) -> Edits:
     for token in doc:
         if token.pos_ == "PROPN" and token.is_title and token.dep_ != "compound":
-            yield from (
-                _replaced(token, name) for name in related(token.lower_, "name")["near"][1:]
-            )
+            yield from (replaced(token, name) for name in related(token.lower_, "name")["near"][1:])
 
 
 def qualities_swapped(doc: Any, rng: random.Random) -> Edits:
@@ -250,11 +206,11 @@ def near_word_used(doc: Any, rng: random.Random) -> Edits:
 def many_words_replaced(doc: Any, rng: random.Random) -> Edits:
     changes = {}
     for token in doc:
-        others = _relatives(token, "synonyms") or _relatives(token, "near")[:2]
+        others = relatives(token, "synonyms") or relatives(token, "near")[:2]
         if others and rng.random() < 0.7:
-            changes[token.i, token.i + 1] = _inflected(rng.choice(others), token)
+            changes[token.i, token.i + 1] = inflected(rng.choice(others), token)
     if len(changes) > 1:
-        yield _rewritten(doc, changes)
+        yield rewritten(doc, changes)
 
 
 def keywords_alone(doc: Any, rng: random.Random) -> Edits:
@@ -269,9 +225,9 @@ def detail_dropped(doc: Any, rng: random.Random) -> Edits:
     if not any(token.dep_ == "neg" for token in doc):
         for token in doc:
             if token.dep_ in ("amod", "advcl", "relcl") or (
-                token.dep_ == "prep" and token.head.pos_ == "VERB" and _children(token.head, "dobj")
+                token.dep_ == "prep" and token.head.pos_ == "VERB" and children(token.head, "dobj")
             ):
-                yield _rewritten(doc, {_extent(token): ""})
+                yield rewritten(doc, {extent(token): ""})
 
 
 def synonym_used(doc: Any, rng: random.Random) -> Edits:
@@ -289,36 +245,36 @@ def phrase_reworded(doc: Any, rng: random.Random) -> Edits:
 
 def made_passive(doc: Any, rng: random.Random) -> Edits:
     for subject, verb, patient in _clauses(doc):
-        is_simple = not _children(verb, "aux", "dative", "prt") and verb.lemma_ not in (
+        is_simple = not children(verb, "aux", "dative", "prt") and verb.lemma_ not in (
             "have",
             "be",
         )
         forms = {"VBD": ("was", "were"), "VBZ": ("is", "are"), "VBP": ("is", "are")}.get(verb.tag_)
         if is_simple and forms:
-            participle = _form(verb.lemma_, "VBN")
+            participle = form_of(verb.lemma_, "VBN")
             changes = {
-                _extent(subject): _phrase(patient, _SUBJECT_CASE),
+                extent(subject): _phrase(patient, _SUBJECT_CASE),
                 (verb.i, verb.i + 1): f"{forms[patient.tag_ == 'NNS']} {participle} by",
-                _extent(patient): _phrase(subject, _OTHER_CASE),
+                extent(patient): _phrase(subject, _OTHER_CASE),
             }
-            yield _rewritten(doc, changes)
+            yield rewritten(doc, changes)
 
 
 def reordered(doc: Any, rng: random.Random) -> Edits:
     for token in doc:
         if token.dep_ == "conj" and token.pos_ != "VERB" and token.i == token.head.i + 2:
             changes = {(token.head.i, token.i + 1): f"{token} {doc[token.i - 1]} {token.head}"}
-            yield _rewritten(doc, changes)
+            yield rewritten(doc, changes)
         if token.dep_ in ("prep", "advcl", "npadvmod") and token.head.dep_ == "ROOT":
-            start, end = _extent(token)
+            start, end = extent(token)
             if start > 0:
-                yield f"{_phrase(token)}, {_rewritten(doc, {(start, end): ''})}"
+                yield f"{_phrase(token)}, {rewritten(doc, {(start, end): ''})}"
         if token.dep_ == "prt":
-            for patient in _children(token.head, "dobj"):
+            for patient in children(token.head, "dobj"):
                 yield from _exchanged(token, patient)
         if token.dep_ == "poss" and token.tag_[0] == "N" and token.head.i == token.i + 2:
             owner = doc[token.left_edge.i : token.i + 1]
-            yield _rewritten(doc, {(owner.start, token.head.i + 1): f"the {token.head} of {owner}"})
+            yield rewritten(doc, {(owner.start, token.head.i + 1): f"the {token.head} of {owner}"})
 
 
 def phrases_exchanged(doc: Any, rng: random.Random) -> Edits:
@@ -330,17 +286,17 @@ def phrases_exchanged(doc: Any, rng: random.Random) -> Edits:
     ]
     for first, second in itertools.pairwise(phrases):
         if first.end == second.start and "of" not in (first[0].lower_, second[0].lower_):
-            yield _rewritten(doc, {(first.start, second.end): f"{second} {first}"})
+            yield rewritten(doc, {(first.start, second.end): f"{second} {first}"})
 
 
 def negated_opposite(doc: Any, rng: random.Random) -> Edits:
     """Turn "is wet" into "is not dry", and "is not wet" into "is dry"."""
     for token in doc:
-        if token.dep_ == "acomp" and (antonyms := _relatives(token, "antonyms")):
-            if not _children(token.head, "neg"):
-                yield _replaced(token, f"not {antonyms[0]}")
+        if token.dep_ == "acomp" and (antonyms := relatives(token, "antonyms")):
+            if not children(token.head, "neg"):
+                yield replaced(token, f"not {antonyms[0]}")
             elif doc[token.i - 1].dep_ == "neg":
-                yield _rewritten(doc, {(token.i - 1, token.i + 1): antonyms[0]})
+                yield rewritten(doc, {(token.i - 1, token.i + 1): antonyms[0]})
 
 
 def filler_added(doc: Any, rng: random.Random) -> Edits:

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from examples.common import words_of
 from resources.context_lessons import SENTENCES, TEXTS, USUAL_TEXTS, misspelt
 from resources.edited_pairs import SCARCE, edited_pairs, edited_paraphrases
 from resources.figures import figure_pairs, inner_figure_pairs
+from resources.light_edits import light_edits
 from resources.made_up_languages import in_other_languages, reordered_in_other_languages
 from resources.neighbours import SHARES, neighbour_pairs
 from resources.pair_teacher import rated_pairs, teacher_scores
@@ -17,6 +19,7 @@ from resources.published_pairs import Row, paws_pairs, published_pairs
 from resources.training_set import Rewording, TrainingSet
 from resources.training_text import sample, sentences_of, with_words
 from sklearn_sts import datasets
+from sklearn_sts._context.pair_facts import spelling_facts
 
 COLUMNS = ["first", "second", "relation", "source"]
 # Sources that are searched together for neighbours, and how many of their texts get some.
@@ -46,7 +49,8 @@ EDITED_FROM_PASSAGES = {
 }
 N_EDITED_JUDGED = 16_000
 N_WITH_FIGURES, N_MISSPELT, N_JOINED, N_TRANSLATED = 24_000, 8000, 12_000, 30_000
-N_INNER_FIGURES, N_REORDERED, UNSEEN_REPEATS = 9000, 5000, 2
+N_LIGHTLY_EDITED, N_LONG_RETOLD = 22_000, 5000
+N_INNER_FIGURES, N_REORDERED, N_UNRELATED_WRITTEN = 9000, 2000, 24_000
 
 # The teacher scores these relations, and its score is then kept within their limits.
 LIMITS = {
@@ -60,8 +64,14 @@ LIMITS = {
     "written": (4, 5),
     "near miss": (0, 2),
 }
+# Not all of these differ decisively, so they keep this share of what the teacher gives beyond that.
+LEEWAYS = {"contradiction": 0.3, "replaced": 0.4}
 # These are scored by construction, where the teacher is weak.
 SCORES = {"same": 4.8, "reworded": 4.4, "conflict": 2.0, "fragment": 1.3, "unrelated": 0.2}
+# PAWS's long sentences often differ in a way that few readers would notice.
+SCRAMBLED_SCORE = 2.6
+# In a made-up language, this share of a score goes by spelling. Real ones vary their words more.
+SPELLING_SHARE = 0.6
 
 
 def _real_sentences(training: TrainingSet) -> list[str]:
@@ -152,9 +162,10 @@ def _scored(rows: list[Row]) -> pd.DataFrame:
     pairs = pairs.assign(score=pairs.relation.map(SCORES))
     judged = pairs[pairs.score.isna()]
     scores = teacher_scores(list(zip(judged["first"], judged["second"], strict=True)))
-    pairs.loc[judged.index, "score"] = scores.clip(
-        *np.transpose(judged.relation.map(LIMITS).tolist())
-    )
+    limited = scores.clip(*np.transpose(judged.relation.map(LIMITS).tolist()))
+    leeway = judged.relation.map(LEEWAYS).fillna(0).to_numpy()
+    pairs.loc[judged.index, "score"] = limited + leeway * (scores - limited)
+    pairs.loc[pairs.source == "paws", "score"] = pairs.score.clip(lower=SCRAMBLED_SCORE)
     return pairs
 
 
@@ -179,6 +190,12 @@ def _rows_by_construction(training: TrainingSet, rows: list[Row]) -> list[Row]:
     ]
 
 
+def _lightly_edited(training: TrainingSet) -> list[Row]:
+    rated, long = _rated_sentences(), with_words(training.sentences("wikipedia"), 16, 30)
+    to_edit = sample(_real_sentences(training), N_LIGHTLY_EDITED) + sample(rated, len(rated) // 2)
+    return light_edits(to_edit, sample(rated, len(rated)) + sample(long, N_LONG_RETOLD))
+
+
 def _joined(pairs: pd.DataFrame) -> pd.DataFrame:
     """Join several pairs of like scores into one, since few others are as long as a paragraph."""
     rng, rows = random.Random(0), []
@@ -199,7 +216,11 @@ def _translated(pairs: pd.DataFrame) -> pd.DataFrame:
     texts = in_other_languages(list(zip(pairs["first"], pairs["second"], strict=True)))
     pairs = pairs.assign(relation="unknown", source="made-up language")
     pairs[["first", "second"]] = texts
-    return pairs
+    in_turn = [text for pair in texts for text in pair]
+    cosines = spelling_facts(in_turn, np.zeros(len(in_turn), np.float32))[::2, -1]
+    # The score of the same rank, so that the scale stays as it is.
+    by_spelling = np.sort(pairs.score)[np.argsort(np.argsort(cosines))]
+    return pairs.assign(score=(1 - SPELLING_SHARE) * pairs.score + SPELLING_SHARE * by_spelling)
 
 
 def meaning_pairs(training: TrainingSet) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -216,21 +237,38 @@ def meaning_pairs(training: TrainingSet) -> tuple[pd.DataFrame, dict[str, str]]:
         N_TRANSLATED, random_state=0
     )
     everything = [pairs, rated, _joined(pairs), _translated(pd.concat([rated] * 3 + [real]))]
+    everything.append(_scored(_lightly_edited(training)))
     return pd.concat(everything, ignore_index=True), edited_pairs(_real_sentences(training))[1]
+
+
+def _articles_exchanged(texts: list[str]) -> list[Row]:
+    """Exchange "a" and "the", which otherwise looks like an exchange of their nouns."""
+    other = {"a": "the", "the": "a"}
+    return [
+        (
+            text,
+            re.sub(r"(?i)\b(a|the) ", lambda word: f"{other[word[1].lower()]} ", text),
+            "same",
+            "",
+        )
+        for text in texts
+        if other.keys() <= set(text.lower().split())
+    ]
 
 
 def new_pairs(training: TrainingSet, unseen: list[Rewording]) -> pd.DataFrame:
     """Return the pairs that only the last epoch has, all scored by construction."""
     texts = sample(with_words(_real_sentences(training), 3, 16), N_INNER_FIGURES + N_REORDERED)
     reordered = reordered_in_other_languages(texts[N_INNER_FIGURES:])
-    rows = _written(unseen) * UNSEEN_REPEATS + inner_figure_pairs(texts[:N_INNER_FIGURES])
+    rows = _written(unseen) + inner_figure_pairs(texts[:N_INNER_FIGURES])
     rows += [(*pair, "reworded", "made-up language") for pair in reordered]
+    rows += _articles_exchanged(with_words(_real_sentences(training), 3, 14))
     # Without these, any two short sentences with no word in common would pass for related.
     written, rng = (
         [text for line in unseen for text in line.same + line.near_misses],
         random.Random(0),
     )
-    for some in (written, written, texts):
+    for some in (sample(written, N_UNRELATED_WRITTEN), texts):
         others = rng.sample(some, len(some))
         rows += [
             (*pair, "unrelated", "unrelated")

@@ -37,7 +37,7 @@ class StoredStates(TokenStates):
             places = slice(self._offsets[rows.start], self._offsets[rows.stop])
             self._states[places], self._scales[places] = stored(
                 "states",
-                [REVISION, ONNX_FILE, plain[rows]],
+                [REVISION, ONNX_FILE, plain[rows], self.ids[places].tolist()],
                 lambda some=plain[rows]: quantized(self.states(*self.tokenize(some))),
             )
             print(f"states: {rows.stop:,} of {len(plain):,}", flush=True)

@@ -66,7 +66,7 @@ def read_rewordings() -> list[Rewording]:
 
 def unseen_rewordings(case_folder: Path) -> list[Rewording]:
     """Return further lines, which no encoder learns from, less all that is scored."""
-    lines = _read_lines(REWORDINGS / "unseen" / "everyday.tsv")
+    lines = [line for path in sorted(REWORDINGS.glob("unseen/*.tsv")) for line in _read_lines(path)]
     texts = [text for line in lines for text in line.same + line.near_misses]
     banned = evaluation_sets.ScoredTexts.read(case_folder).overlapping(texts)
     return [line for line in lines if banned.isdisjoint(line.same + line.near_misses)]

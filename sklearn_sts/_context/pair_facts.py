@@ -12,7 +12,7 @@ N_FIGURE_FACTS, N_SPELLING_FACTS = 4, 4
 _MOST_FIGURES = 3
 _NGRAM_BITS = 24
 # English has few pieces that start no word. From the first share to the second, doubt sets in.
-_USUAL_UNKNOWN_SHARE, _FOREIGN_UNKNOWN_SHARE = 0.1, 0.35
+_USUAL_UNKNOWN_SHARE, _FOREIGN_UNKNOWN_SHARE = 0.06, 0.25
 
 
 def figure_facts(quantities: Quantities, texts: NDArray[np.intp]) -> Floats:
@@ -41,7 +41,7 @@ def figure_facts(quantities: Quantities, texts: NDArray[np.intp]) -> Floats:
 
 def spelling_facts(texts: list[str], known_shares: Floats) -> Floats:
     """Return the doubt that interleaved texts are English, and their shared n-grams times that."""
-    unknown = 1 - known_shares.reshape(-1, 2).max(axis=1).repeat(2)
+    unknown = 1 - known_shares.reshape(-1, 2).mean(axis=1).repeat(2)
     doubt = np.interp(unknown, [_USUAL_UNKNOWN_SHARE, _FOREIGN_UNKNOWN_SHARE], [0, 1])
     facts = np.zeros((len(texts), N_SPELLING_FACTS), dtype=np.float32)
     if len(doubted := np.flatnonzero(doubt)):
