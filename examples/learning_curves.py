@@ -5,10 +5,10 @@ Fine-tuning takes minutes a point, so each result is kept, and a later run goes 
 
 import argparse
 import itertools
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import everyday
-import joblib
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -18,7 +18,6 @@ from sklearn.metrics import roc_auc_score
 import sklearn_sts as sts
 
 SIZES, N_DRAWS = (20, 50, 200, 1000), 5
-MEMORY = joblib.Memory(CACHE / "learning-curves", verbose=0)
 
 
 class Task(NamedTuple):
@@ -77,7 +76,10 @@ def load_task(name: str, test: bool) -> Task:
     return Task(X, train.label.to_numpy(), scored_X, scored.label)
 
 
-@MEMORY.cache
+def kept_at(name: str, test: bool, size: int, draw: int) -> Path:
+    return CACHE / "fine-tuned" / f"{name}-{'test' if test else 'valid'}-{size}-{draw}.txt"
+
+
 def fine_tuned(name: str, test: bool, size: int, draw: int) -> float:
     task = load_task(name, test)
     X, y = task.drawn(size, draw)
@@ -102,8 +104,8 @@ def curves(name: str, test: bool) -> dict[str, list[float]]:
         return [np.mean([task.result(n, draw, **options) for draw in draws]) for n in SIZES]
 
     def kept(size: int) -> float:
-        calls = [(name, test, size, draw) for draw in range(N_DRAWS)]
-        found = [fine_tuned(*call) for call in calls if fine_tuned.check_call_in_cache(*call)]
+        paths = [kept_at(name, test, size, draw) for draw in range(N_DRAWS)]
+        found = [float(path.read_text()) for path in paths if path.exists()]
         return np.mean(found) if found else np.nan
 
     return {
@@ -124,7 +126,9 @@ def main() -> None:
     for draw, size, name in itertools.product(
         range(arguments.fine_tune), (200, 1000, 50, 20), names
     ):
-        fine_tuned(name, arguments.test, size, draw)
+        if not (path := kept_at(name, arguments.test, size, draw)).exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(str(fine_tuned(name, arguments.test, size, draw)))
 
     figure, axes = plt.subplots(2, 2, figsize=(8, 6), layout="constrained")
     ticks = [f"{size:,}" for size in (0, *SIZES)]
