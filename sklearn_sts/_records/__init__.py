@@ -1,0 +1,1 @@
+"""Telling which records are the same thing, for joins and for grouping."""
