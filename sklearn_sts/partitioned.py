@@ -20,8 +20,14 @@ from sklearn_sts._duplicates.forms import Forms, forms_of
 from sklearn_sts._duplicates.groups import DuplicateGroup, Finder
 from sklearn_sts._encoders.sif import SIFTransformer
 from sklearn_sts._index.encoding import check_texts_or_missing
+from sklearn_sts._joins.join import column_names, frame_keys, join_pandas
+from sklearn_sts._joins.matches import Matcher
+from sklearn_sts._records.candidates import NO_PAIRS
+from sklearn_sts._records.cells import frame_library
+from sklearn_sts._records.confidence import Claims, sample_of
+from sklearn_sts._records.records import Records
 
-__all__ = ["find_duplicates", "fit", "predict", "transform"]
+__all__ = ["find_duplicates", "fit", "fuzzy_join", "predict", "transform"]
 
 # Merging as a tree spares any one worker from holding every partition's summary.
 _TOTALS_PER_MERGE = 16
@@ -77,15 +83,18 @@ def _on_texts(rows: Any, method: Callable[..., Any], encoder: SIFTransformer) ->
     return method(encoder, check_texts(rows).flat)
 
 
-def _total(
-    method: Callable[..., Any], merge: Callable[..., Any], encoder: SIFTransformer, collection: Any
-) -> Any:
+def _merged(merge: Callable[..., Any], totals: list[Any]) -> Any:
     delayed = require("dask").delayed
-    totals = _each(collection, _on_texts, method, _shared(encoder))
     while len(totals) > 1:
         groups = spans(0, len(totals), _TOTALS_PER_MERGE)
         totals = [delayed(functools.reduce)(merge, totals[group]) for group in groups]
-    return totals[0].compute()
+    return totals[0]
+
+
+def _total(
+    method: Callable[..., Any], merge: Callable[..., Any], encoder: SIFTransformer, collection: Any
+) -> Any:
+    return _merged(merge, _each(collection, _on_texts, method, _shared(encoder))).compute()
 
 
 def fit(encoder: SIFTransformer, collection: Any) -> SIFTransformer:
@@ -254,3 +263,73 @@ def find_duplicates(collection: Any) -> list[DuplicateGroup]:
     group = dask.delayed(_group_shard)
     shards = [group([hands[shard] for hands in dealt], lengths) for shard in range(n_shards)]
     return sorted(itertools.chain(*dask.compute(*shards)))
+
+
+def _offers(keys: Any, right: Any, sample: Any, matcher: Matcher) -> Any:
+    return matcher.offers(Records(right, sample, keys), matcher.k)
+
+
+def _joined(rows: Any, right: Any, offers: Any, claims: Claims, matcher: Matcher) -> Any:
+    return join_pandas(
+        rows, right, offers.rows(matcher.accepted(offers.scored(claims)), matcher.k), True
+    )
+
+
+def fuzzy_join(
+    left: Any,
+    right: Any,
+    on: Any,
+    *,
+    right_on: Any = None,
+    exact: Any = None,
+    k: int = 1,
+    min_score: float | None = None,
+) -> Any:
+    """Join a Dask frame to one in memory, lazily, with the result of `fuzzy_join` on all rows.
+
+    Each partition indexes `right` anew, so partitions should have at least as many rows as it has.
+
+    Parameters
+    ----------
+    left : Dask DataFrame
+        The rows to find partners for.
+    right : pandas DataFrame
+        The rows to find them in. Each worker receives it once.
+    on, right_on, exact, k, min_score
+        As in `sklearn_sts.fuzzy_join`.
+
+    Returns
+    -------
+    Dask DataFrame
+        The joined partitions. Integers and truth values from `right` have types that allow gaps.
+
+    See Also
+    --------
+    sklearn_sts.fuzzy_join : The same in one process, with other options too.
+
+    Examples
+    --------
+    >>> import dask.dataframe as dd
+    >>> import pandas as pd
+    >>> orders = dd.from_dict({"firm": ["Initech", "Acme Corp."]}, npartitions=2)
+    >>> firms = pd.DataFrame({"firm": ["ACME Corporation"], "id": [7]})
+    >>> fuzzy_join(orders, firms, "firm")["id"].compute().tolist()
+    [<NA>, 7]
+    """
+    if frame_library(right) != "pandas" or not frame_library(left).startswith("dask"):
+        raise TypeError(
+            f"Expected a Dask and a pandas DataFrame, got {type(left)} and {type(right)}."
+        )
+    frames, delayed = require("dask.dataframe"), require("dask").delayed
+    matcher, empty, on = Matcher(k, min_score), frames.utils.make_meta(left), column_names(left, on)
+    right_on = on if right_on is None else column_names(right, right_on)
+    read = functools.partial(frame_keys, side="left", on=on, exact=exact, n_others=len(right_on))
+    read(empty)  # A wrong name shows at once.
+    known, whole = _shared(frame_keys(right, "right", right_on, exact, len(on))), _shared(right)
+    keys = _each(left, read)
+    sample = _merged(lambda *two: sample_of(np.vstack(two)), list(map(delayed(sample_of), keys)))
+    offers = [delayed(_offers)(some, known, sample, matcher) for some in keys]
+    claims = _merged(Claims.strongest, [some.candidates.claims().strongest() for some in offers])
+    pairs = zip(left.to_delayed(), offers, strict=True)
+    joined = [delayed(_joined)(rows, whole, some, claims, matcher) for rows, some in pairs]
+    return frames.from_delayed(joined, join_pandas(empty, right, NO_PAIRS, True), verify_meta=False)

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import runpy
 
 import joblib
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 import pytest
 from conftest import need
 from duplicate_cases import DIFFERENT, SAME
-from samples import TEXTS, scored_pairs, toy_vectors
+from samples import ROOT, TEXTS, scored_pairs, toy_vectors
 from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import GridSearchCV
@@ -22,8 +23,10 @@ from sklearn_sts import (
     SimilarityRegressor,
     UnigramOverlap,
     find_duplicates,
+    fuzzy_join,
     partitioned,
 )
+from sklearn_sts._records import confidence
 
 
 @pytest.fixture(scope="module")
@@ -151,3 +154,19 @@ def test_duplicates_across_partitions_are_those_of_one_process(client, rng):
         for group, other in zip(found, expected, strict=True):
             assert group.scores == pytest.approx(other.scores, abs=1e-6)
     assert partitioned.find_duplicates(frame[frame["text"] == "no such text"]) == []
+
+
+@pytest.mark.parametrize("options", [{}, {"k": 2}, {"min_score": 0, "exact": "city"}])
+def test_join_equals_that_of_one_process(options, monkeypatch):
+    monkeypatch.setattr(confidence, "N_SAMPLED", 100)
+    people = runpy.run_path(str(ROOT / "examples" / "benchmarks" / "people.py"))
+    left, right = people["frames"]("join", 300)
+    left, right = pd.concat([left, left[:40]], ignore_index=True), right.rename_axis("id")
+    frame = need("dask.dataframe").from_pandas(left.reset_index(), npartitions=4)
+    frame = frame[~frame["index"].between(85, 169)]  # One partition is empty.
+    left = frame.compute(scheduler="sync")
+    on = ["first_name", "surname", "postcode"]
+    found = partitioned.fuzzy_join(frame, right, on, **options).compute(scheduler="sync")
+    expected = fuzzy_join(left, right, on, **options)
+    assert 100 < expected["id"].count() < len(expected)
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, atol=1e-5)

@@ -226,6 +226,21 @@ def test_join_keeps_every_row_and_both_files_cells(folder):
     assert "Matched 1 of 4" in run(*command, "--one-to-one").stderr
 
 
+def test_join_and_dedupe_compare_records(folder):
+    rows = ["firm,land,fee", "Acme Tools Ltd,UK,19.99", "Initech,UK,5", "ACME Tools,UK,19.99"]
+    (folder / "left.csv").write_text("\n".join(rows))
+    (folder / "right.csv").write_text("firm,land\nAcme Tools Ltd,NO\nAcme Tools,UK\nAcme Cars,UK\n")
+    command = ["join", "left.csv", "right.csv", "-c", "firm", "--exact", "land"]
+
+    def partners(*options):
+        return [line.split(",")[3] for line in run(*command, *options).stdout.splitlines()[1:]]
+
+    assert partners() == ["Acme Tools", "", "Acme Tools"]
+    assert partners("-k", "2") == ["Acme Tools", "Acme Cars", "", "Acme Tools", "Acme Cars"]
+    assert run("dedupe", "left.csv", "--drop").stdout.splitlines() == rows
+    assert run("dedupe", "left.csv", "--drop", "--no-strict").stdout.splitlines() == rows[:3]
+
+
 @pytest.mark.parametrize(
     ("command", "prefix"),
     [

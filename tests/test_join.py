@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from samples import TEXTS, scored_pairs
 
-from sklearn_sts import ParaphraseClassifier, fuzzy_join, search
+from sklearn_sts import ParaphraseClassifier, fuzzy_join
 
 LEFT = {
     "firm": ["Globx Industries", None, "Acme Corp.", "Zebra Tours", "ACME Corporation", " "],
@@ -25,21 +25,20 @@ def column(joined, name):
 
 @both
 def test_every_left_row_stays_with_its_best_match(frame):
-    joined = fuzzy_join(frame(LEFT), frame(RIGHT), "firm", min_score=0.3)
+    joined = fuzzy_join(frame(LEFT), frame(RIGHT), "firm")
     assert type(joined) is frame
     assert list(joined.columns) == ["firm", "city", "firm_right", "town", "id", "match_score"]
     assert column(joined, "firm") == LEFT["firm"]
     assert column(joined, "id") == [3, None, FIRST, None, FIRST, None]
-    [best] = search("Acme Corp.", [firm or "" for firm in RIGHT["firm"]], k=1)
-    assert column(joined, "match_score")[1:5] == pytest.approx(
-        [None, best.score, None, 1], abs=1e-5
-    )
-    assert column(fuzzy_join(frame(LEFT), frame(RIGHT), "firm"), "id").count(None) == 2
+    scores = column(joined, "match_score")
+    assert 0.5 < scores[2] < scores[4] == 1
+    assert scores[1] is scores[3] is None
+    assert column(fuzzy_join(frame(LEFT), frame(RIGHT), "firm", min_score=0), "id").count(None) == 2
 
 
 @both
 def test_several_columns_and_one_to_one(frame):
-    options = {"on": ["firm", "city"], "right_on": ["firm", "town"], "min_score": 0.4}
+    options = {"on": ["firm", "city"], "right_on": ["firm", "town"]}
     joined = fuzzy_join(frame(LEFT), frame(RIGHT), one_to_one=True, **options)
     assert column(joined, "id") == [4, None, None, None, FIRST, None]
 
@@ -52,7 +51,7 @@ def test_equal_keys_share_out_their_equal_matches():
 def test_indexes_are_kept_and_never_aligned():
     left = pd.DataFrame(LEFT, index=[5, 5, 0, 9, 1, 2]).assign(match_score=7)
     right = pd.DataFrame(RIGHT, index=[4, 4, 2, 1, 0])
-    joined = fuzzy_join(left, right, "firm", min_score=0.3)
+    joined = fuzzy_join(left, right, "firm")
     pd.testing.assert_frame_equal(joined[left.columns], left)
     assert column(joined, "id") == [3, None, FIRST, None, FIRST, None]
     assert joined.columns[-1] == "match_score_right"
@@ -62,7 +61,7 @@ def test_indexes_are_kept_and_never_aligned():
 def test_named_index_and_sparse_ids_are_kept():
     right = pd.DataFrame(RIGHT, index=pd.Index(RIGHT["id"], name="key"))
     right["id"] = pd.arrays.SparseArray(RIGHT["id"])
-    joined = fuzzy_join(pd.DataFrame(LEFT).rename_axis("key"), right, "firm", min_score=0.3)
+    joined = fuzzy_join(pd.DataFrame(LEFT).rename_axis("key"), right, "firm")
     assert (
         column(joined, "id") == column(joined, "key_right") == [3, None, FIRST, None, FIRST, None]
     )
@@ -72,7 +71,7 @@ def test_named_index_and_sparse_ids_are_kept():
 def test_columns_of_two_levels_as_keys():
     left, right = (pd.concat({"shop": pd.DataFrame(side)}, axis=1) for side in (LEFT, RIGHT))
     for on in (("shop", "firm"), left.columns[:1]):
-        joined = fuzzy_join(left, right, on, min_score=0.3)
+        joined = fuzzy_join(left, right, on)
         assert joined.columns.nlevels == 2
         assert column(joined, ("shop_right", "firm"))[1:3] == [None, "ACME Corporation"]
         assert joined["match_score"][4] == pytest.approx(1, abs=1e-5)
@@ -114,6 +113,9 @@ def test_pair_model_chooses_and_refuses():
         (pd.DataFrame(RIGHT), {"on": []}, "at least one column"),
         (pd.DataFrame(RIGHT), {"on": "firm", "min_score": 80}, "min_score"),
         (pd.DataFrame(RIGHT), {"on": "firm", "min_score": np.nan}, "min_score"),
+        (pd.DataFrame(RIGHT), {"on": "firm", "exact": "town"}, "left has 0 columns named 'town'"),
+        (pd.DataFrame(RIGHT), {"on": "firm", "k": 0}, "k == 0"),
+        (pd.DataFrame(RIGHT), {"on": "firm", "k": 2, "one_to_one": True}, "k must be 1"),
         (pl.DataFrame(RIGHT), {"on": "firm"}, "both be pandas"),
     ],
 )

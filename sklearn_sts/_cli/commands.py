@@ -270,12 +270,21 @@ def search(**options: Any) -> None:
 @click.argument("path", metavar="FILE")
 @click.argument("second", metavar="RIGHT")
 @_options(_layout(), _writing, _models, _layout("right-", "RIGHT"), _min_score)
+@click.option(
+    "--exact",
+    multiple=True,
+    type=_column,
+    metavar="NAME|N",
+    help="A column of both files that must be equal in a match. May be repeated.",
+)
+@click.option("-k", type=click.IntRange(min=1), default=1, help="List this many candidates a row.")
 @click.option("--one-to-one", is_flag=True, help="Use each row of RIGHT at most once.")
 @_reranker
 def join(**options: Any) -> None:
-    """Add to each row of FILE the row of RIGHT whose text matches it best.
+    """Add to each row of FILE the row of RIGHT that is the same thing, if there is one.
 
     RIGHT's columns of the same names are compared, unless --right-column chooses others.
+    --min-score 0 gives every row its best match, however poor.
     """
     _run("join", options)
 
@@ -289,7 +298,8 @@ def join(**options: Any) -> None:
     "--strict/--no-strict",
     default=None,
     help="Match only copies, which differ in the way of typing, such as case or spacing. "
-    "This is the default, unless a --reranker decides. Without either, the cosine does.",
+    "This is the default, unless a --reranker decides. --no-strict groups the records that are "
+    "the same thing; with plain lines, a --threshold or a model, it goes by cosine.",
 )
 @click.option(
     "--threshold",

@@ -4,6 +4,7 @@ import os
 import pickle
 
 import numpy as np
+import pandas as pd
 
 import sklearn_sts as sts
 from sklearn_sts._core.jit import Kernel
@@ -38,6 +39,7 @@ def run_every_kernel(texts: list[str]) -> None:
     sts.ContextEncoder().fit_transform(texts)
     sts.search(texts, [*texts, "A long text is cut. " * 160])
     sts.find_duplicates(texts)
+    sts.find_duplicates(pd.DataFrame({"text": texts}), strict=False)
     sts.find_duplicates(texts, strict=False)
 
 

@@ -12,15 +12,26 @@ from sklearn_sts._cli.inputs import (
     report_columns,
 )
 from sklearn_sts._cli.outputs import SCORE_DECIMALS, Output
-from sklearn_sts._joins.join import SUFFIX, added_names, match_keys
+from sklearn_sts._joins.join import SUFFIX, added_names, key_rows
+from sklearn_sts._joins.matches import Matcher, with_unmatched
+from sklearn_sts._records.cells import Strings, as_strings
 from sklearn_sts._user_files.reader import Frame
-from sklearn_sts._user_files.rows import Row
+from sklearn_sts._user_files.rows import Column, Row
 from sklearn_sts._user_files.writer import cells_to_add
 
 
-def _keys(rows: Sequence[Row], places: Sequence[int]) -> list[str]:
-    """Join the cells that each row has in some columns."""
-    return [" ".join(filter(None, cells)) for cells in cell_texts(rows, places)]
+def key_columns(frame: Frame, rows: Sequence[Row], places: Sequence[int]) -> list[Strings]:
+    """Return some columns as text, with numbers written as those of pandas are."""
+    return [
+        as_strings(
+            [
+                row.cells[place] if isinstance(row.cells[place], float | bytes) else text
+                for row, (text,) in zip(rows, cell_texts(rows, [place]), strict=True)
+            ],
+            f"{frame.name}: column {frame.column_name(place)}, counted from 0,",
+        )
+        for place in places
+    ]
 
 
 def _added_columns(left: Frame, right: Frame) -> dict[str, Any]:
@@ -36,9 +47,9 @@ def join(
     output: Output,
     model: str | None,
     vectors: str | None,
-    min_score: float | None,
-    one_to_one: bool,
     reranker: str | None,
+    exact: Sequence[Column],
+    **options: Any,
 ) -> None:
     with source.open() as left:
         places, rows = source.record_places(left), left.rows(keep_blank=True)
@@ -46,21 +57,22 @@ def join(
     with open_counterpart(second, "right", left, places) as (right, columns):
         right_places, right_rows = right.text_places(columns, len(columns) or 1), right.rows()
     report_columns(right, right_places)
+
+    def keys(frame: Frame, rows: list[Row], compared: list[int], n_others: int) -> Strings:
+        equal = frame.text_places(exact, len(exact)) if exact else []
+        return key_rows(*(key_columns(frame, rows, some) for some in (compared, equal)), n_others)
+
     encoder, judge = models.encoder_and_reranker(model, vectors, reranker)
-    matches = match_keys(
-        _keys(rows, places),
-        _keys(right_rows, right_places),
-        min_score=min_score,
-        one_to_one=one_to_one,
-        encoder=encoder,
-        reranker=judge,
+    matches = Matcher(encoder=encoder, reranker=judge, **options).match(
+        keys(left, rows, places, len(right_places)),
+        keys(right, right_rows, right_places, len(places)),
     )
     cells, no_match = cells_to_add(right, right_rows, output.path), [None] * (right.width + 1)
-    added = (
-        [*cells[match.row], round(match.score, SCORE_DECIMALS)] if match else no_match
-        for match in matches
+    written = (
+        (rows[row], [*cells[match], round(score, SCORE_DECIMALS)] if match >= 0 else no_match)
+        for row, match, score in zip(
+            *(field.tolist() for field in with_unmatched(matches, len(rows))), strict=True
+        )
     )
-    output.write(left, _added_columns(left, right), [zip(rows, added, strict=True)])
-    report(f"Matched {len(rows) - matches.count(None):,} of {len(rows):,} rows.")
-    if min_score is None and reranker is None:
-        report("Each row got its best match, however poor. To set a limit, use --min-score.")
+    output.write(left, _added_columns(left, right), [written])
+    report(f"Matched {len(set(matches.firsts.tolist())):,} of {len(rows):,} rows.")

@@ -4,6 +4,7 @@ The texts lie in one list, any reference first. A row's leader is the earlier on
 """
 
 import functools
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -47,6 +48,16 @@ class DuplicateGroup(NamedTuple):
     representative: int
     duplicates: list[int]
     scores: list[float]
+
+
+def as_groups(duplicates: Iterable[tuple[int, int, float]]) -> list[DuplicateGroup]:
+    """Gather rows, each with its leader and its score, under their leaders."""
+    groups: dict[int, DuplicateGroup] = {}
+    for row, leader, score in duplicates:
+        group = groups.get(leader) or groups.setdefault(leader, DuplicateGroup(leader, [], []))
+        group.duplicates.append(row)
+        group.scores.append(score)
+    return [groups[leader] for leader in sorted(groups)]
 
 
 @dataclass
@@ -95,13 +106,11 @@ class Finder:
             further = self._rewordings(texts, rows, others is None)
             found = {row: further.get(one[0], one) for row, one in found.items()} | further
         first_row = 0 if others is None else n_known
-        groups: dict[int, DuplicateGroup] = {}
-        for row, (leader, score) in sorted(found.items()):
-            if row >= first_row and leader < n_known:
-                group = groups.setdefault(leader, DuplicateGroup(leader, [], []))
-                group.duplicates.append(row - first_row)
-                group.scores.append(score)
-        return sorted(groups.values())
+        return as_groups(
+            (row - first_row, leader, score)
+            for row, (leader, score) in sorted(found.items())
+            if row >= first_row and leader < n_known
+        )
 
     def _copies(self, texts: list[str], forms: Hashes) -> Found:
         """Give each row the first of its form. Those that are turned down try the next."""

@@ -1,96 +1,46 @@
-"""Joining two frames on similar texts."""
+"""Joining two frames on keys that are written differently."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from sklearn_sts._core.batching import distinct
-from sklearn_sts._index.reranking import accepted_scores, check_min_score
-from sklearn_sts._index.snapshot import Match, Snapshot
+from sklearn_sts._joins.matches import Matcher, with_unmatched
+from sklearn_sts._records.candidates import Pairs
+from sklearn_sts._records.cells import Strings, as_rows, as_strings, frame_library
 
 _SCORE_COLUMN, SUFFIX = "match_score", "_right"
-# How many rows a reranker judges for each key, and how many a key may fall back on.
-_N_CANDIDATES = 10
 
 
-def _judged(
-    reranker: Any,
-    min_score: float | None,
-    keys: list[str],
-    known: list[str],
-    found: list[list[Match]],
-) -> list[list[Match]]:
-    """Return the candidates that the reranker accepts, with its scores, best first."""
-    pairs = [(key, known[row]) for key, near in zip(keys, found, strict=True) for row, _ in near]
-    verdicts = iter(accepted_scores(reranker, pairs, min_score).tolist())
-    judged = ([Match(row, next(verdicts)) for row, _ in near] for near in found)
-    return [
-        sorted((match for match in near if match.score > -np.inf), key=lambda match: -match.score)
-        for near in judged
-    ]
+def column_names(frame: Any, on: Any) -> list[Any]:
+    """Read one name or several. Under columns of several levels, a tuple is one name."""
+    is_one = not pd.api.types.is_list_like(on) or (
+        isinstance(on, tuple) and on in list(frame.columns)
+    )
+    return [] if on is None else [on] if is_one else list(on)
 
 
-def _one_to_one(candidates: list[list[Match]]) -> list[Match | None]:
-    """Pair rows from the highest score down, as long as both are free."""
-    chosen: list[Match | None] = [None] * len(candidates)
-    offers = [(left, match) for left, near in enumerate(candidates) for match in near]
-    taken = set()
-    for left, match in sorted(offers, key=lambda offer: -offer[1].score):
-        if chosen[left] is None and match.row not in taken:
-            chosen[left] = match
-            taken.add(match.row)
-    return chosen
-
-
-def match_keys(
-    left: list[str],
-    right: list[str],
-    *,
-    min_score: float | None,
-    one_to_one: bool,
-    encoder: Any,
-    reranker: Any,
-) -> list[Match | None]:
-    """Return the match in `right` of each text of `left`, or None."""
-    check_min_score(min_score, reranker)
-    if not any(map(str.strip, right)):
-        return [None] * len(left)
-    keys, places = distinct(left)
-    k = _N_CANDIDATES if one_to_one or reranker is not None else 1
-    index = Snapshot.of(right, encoder)
-    if reranker is None:
-        found = index.search(keys, k, min_score)
-    else:
-        found = _judged(reranker, min_score, keys, right, index.search(keys, k))
-    candidates = [found[place] for place in places]
-    if one_to_one:
-        return _one_to_one(candidates)
-    return [near[0] if near else None for near in candidates]
-
-
-def _as_key(cell: Any) -> str:
-    # pandas reads 1998 as 1998.0 if its column has gaps.
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return str(cell)
-
-
-def _keys(frame: Any, on: Any, side: str) -> list[str]:
-    """Join the cells that each row has in one column or several."""
-    names = list(frame.columns)
-    # Under columns of several levels, a tuple is one name.
-    is_one = not pd.api.types.is_list_like(on) or (isinstance(on, tuple) and on in names)
-    columns = [on] if is_one else list(on)
+def key_rows(columns: list[Strings], exact: list[Strings], n_others: int) -> Strings:
+    """Return a side's rows. If the other side has more or fewer columns, each is one text."""
     if not columns:
         raise ValueError("Name at least one column to join on.")
-    for column in columns:
-        if (count := names.count(column)) != 1:
-            raise ValueError(f"{side} has {count} columns named {column!r}; it has {names!r:.400}.")
-    rows = zip(*(frame[column].to_list() for column in columns), strict=True)
-    return [" ".join(_as_key(cell) for cell in row if pd.isna(cell) is not True) for row in rows]
+    if len(columns) != n_others:
+        texts = [" ".join(filter(None, cells)) for cells in zip(*columns, strict=True)]
+        columns = [np.array(texts, object)]
+    return as_rows(columns, exact)
+
+
+def frame_keys(frame: Any, side: str, on: Any, exact: Any, n_others: int) -> Strings:
+    names = list(frame.columns)
+
+    def cells(name: Any) -> Strings:
+        if (count := names.count(name)) != 1:
+            raise ValueError(f"{side} has {count} columns named {name!r}; it has {names!r:.400}.")
+        return as_strings(frame[name], f"Column {name!r} of {side}")
+
+    compared, equal = (list(map(cells, column_names(frame, some))) for some in (on, exact))
+    return key_rows(compared, equal, n_others)
 
 
 def added_names(left: Iterable[Any], right: Iterable[Any], score: Any = _SCORE_COLUMN) -> list[Any]:
@@ -112,7 +62,9 @@ def _with_room_for_gaps(column: Any) -> Any:
     return column.convert_dtypes() if column.dtype.kind in "iub" else column
 
 
-def _join_pandas(left: Any, right: Any, rows: list[int | None], scores: NDArray[Any]) -> Any:
+def join_pandas(left: Any, right: Any, matches: Pairs, has_gaps: bool = False) -> Any:
+    firsts, rows, scores = with_unmatched(matches, len(left))
+    left = left.iloc[firsts]
     n_levels = left.columns.nlevels
     if right.columns.nlevels != n_levels:
         raise ValueError("The columns of left and right must have the same number of levels.")
@@ -123,31 +75,27 @@ def _join_pandas(left: Any, right: Any, rows: list[int | None], scores: NDArray[
     labels = [f"{name}{SUFFIX}" if name in left.index.names else name for name in labels]
     padding = [""] * (n_levels - 1)
     *labels, score = [(name, *padding) if padding else name for name in [*labels, _SCORE_COLUMN]]
-    if None in rows:
+    if has_gaps or -1 in rows:
         columns = list(map(_with_room_for_gaps, columns))
     columns = [column.reset_index(drop=True) for column in columns]
-    added = pd.concat(columns, axis=1, ignore_index=True)
-    added = added.reindex([-1 if row is None else row for row in rows])
+    added = pd.concat(columns, axis=1, ignore_index=True).reindex(rows)
     added[len(columns)] = scores
     added.columns = pd.Index(added_names(left.columns, [*right.columns, *labels], score))
     joined = pd.concat([left, added.set_axis(left.index)], axis=1)
     return joined.rename_axis(columns=left.columns.names)
 
 
-def _join_polars(left: Any, right: Any, rows: list[int | None], scores: NDArray[Any]) -> Any:
+def _join_polars(left: Any, right: Any, matches: Pairs) -> Any:
     import polars as pl
 
-    positions = pl.Series(rows, dtype=pl.UInt32)
+    firsts, rows, scores = with_unmatched(matches, len(left))
+    positions = pl.Series(rows).replace(-1, None)
     # Most of polars takes a name such as "*" or "^a$" for a pattern.
-    columns = [column.alias("").gather(positions) for column in right]
+    columns = [column.alias("").gather(firsts) for column in left]
+    columns += [column.alias("").gather(positions) for column in right]
     columns.append(pl.Series(scores, nan_to_null=True))
-    names = added_names(left.columns, right.columns)
-    return left.hstack(list(map(pl.Series.alias, columns, names)))
-
-
-def _library(frame: Any) -> str:
-    classes = [kind for kind in type(frame).__mro__ if kind.__name__ == "DataFrame"]
-    return classes[-1].__module__.partition(".")[0] if classes else ""
+    names = [*left.columns, *added_names(left.columns, right.columns)]
+    return pl.DataFrame(list(map(pl.Series.alias, columns, names)))
 
 
 def fuzzy_join(
@@ -156,32 +104,40 @@ def fuzzy_join(
     on: Any,
     *,
     right_on: Any = None,
+    exact: Any = None,
+    k: int = 1,
     min_score: float | None = None,
     one_to_one: bool = False,
     encoder: Any = None,
     reranker: Any = None,
 ) -> Any:
-    """Add to each row of a frame the row of another whose text matches it best.
+    """Add to each row of a frame the row of another that is the same thing, if there is one.
 
     Parameters
     ----------
     left, right : pandas or polars DataFrame
         Two frames of the same library.
     on : column name, or list of them
-        The key. Several columns are read as one text, without their missing cells. A row with no
-        key at all is kept, and matches nothing.
+        The columns to compare, each as text, codes, numbers or dates. A missing cell is no
+        evidence either way. A row with no key at all is kept, and matches nothing.
     right_on : column name, or list of them, default=None
-        The key of `right`, if it differs from `on`.
+        Their counterparts in `right`, if those have other names. If there are more or fewer, the
+        columns of each side are read as one text.
+    exact : column name, or list of them, default=None
+        Columns of both frames that must be equal, and not missing, in a match.
+    k : int, default=1
+        The most rows to give for each row of `left`, best first.
     min_score : float, default=None
-        The least score of a match, from 0 to 1 or on the scale of `reranker`. None gives every row
-        its best match, however poor. With a `reranker`, None is a classifier's own `predict`, 4
-        for `similarity`, and 80% of a regressor's `score_range_`.
+        The least confidence of a match, from 0 to 1. None is 0.5, or with `k` above 1, lists every
+        candidate that was found. 0 gives every row its best match, however poor. With a `reranker`
+        it is on that scale, and None is a classifier's own `predict`, 4 for `similarity`, and 80%
+        of a regressor's `score_range_`.
     one_to_one : bool, default=False
-        Use each row of `right` at most once. The highest scores choose first, and a row whose ten
-        best matches are all taken gets none.
+        Use each row of `right` at most once. The highest scores choose first.
     encoder : transformer or str, default=None
-        Any transformer of flat texts, dense or sparse, of which a clone is fitted on the keys of
-        `right`; or the Hub name or folder of a model. None is ``ContextEncoder(spelling=0)``.
+        Also match rows by their cosine, as across languages. It is any transformer of flat texts,
+        dense or sparse, of which a clone is fitted on the keys of `right`; or the Hub name or
+        folder of a model.
     reranker : fitted pair model or callable, default=None
         Judges (left key, right key) for each row's ten best matches, and gives the scores. A
         callable, such as `similarity`, takes two lists of texts.
@@ -195,8 +151,8 @@ def fuzzy_join(
 
     See Also
     --------
-    SimilarityIndex : Gives the scores, and several matches for each text.
-    find_duplicates : Finds texts that say the same.
+    find_duplicates : Groups the records of one frame.
+    search : Finds the texts that answer a query.
 
     Examples
     --------
@@ -204,24 +160,18 @@ def fuzzy_join(
     >>> from sklearn_sts import fuzzy_join
     >>> orders = pd.DataFrame({"firm": ["Acme Corp.", "Initech", "Globx Industries"]})
     >>> firms = pd.DataFrame({"firm": ["Globex Industries", "ACME Corporation"], "id": [1, 2]})
-    >>> fuzzy_join(orders, firms, "firm", min_score=0.3)["id"].tolist()
+    >>> fuzzy_join(orders, firms, "firm")["id"].tolist()
     [2, <NA>, 1]
     """
-    join = {"pandas": _join_pandas, "polars": _join_polars}.get(_library(left))
-    if join is None or _library(right) != _library(left):
+    join: Any = {"pandas": join_pandas, "polars": _join_polars}.get(frame_library(left))
+    if join is None or frame_library(right) != frame_library(left):
         raise TypeError(
             "left and right must both be pandas DataFrames or both polars DataFrames, got "
             f"{type(left)} and {type(right)}."
         )
-    matches = match_keys(
-        _keys(left, on, "left"),
-        _keys(right, on if right_on is None else right_on, "right"),
-        min_score=min_score,
-        one_to_one=one_to_one,
-        encoder=encoder,
-        reranker=reranker,
-    )
-    rows = [None if match is None else match.row for match in matches]
+    matcher, on = Matcher(k, min_score, one_to_one, encoder, reranker), column_names(left, on)
+    right_on = on if right_on is None else column_names(right, right_on)
+    left_keys = frame_keys(left, "left", on, exact, len(right_on))
     return join(
-        left, right, rows, np.array([match.score if match else np.nan for match in matches])
+        left, right, matcher.match(left_keys, frame_keys(right, "right", right_on, exact, len(on)))
     )
