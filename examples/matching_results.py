@@ -40,7 +40,7 @@ def names(tasks: pd.DataFrame, **options: float) -> np.ndarray:
     ]
     return np.array(
         [
-            join(*both, [[row] for row in rows], **options)
+            join(*both, [[] if row is None else [row] for row in rows], **options)
             for both, rows in zip(sides, tasks.match, strict=True)
         ]
     )
