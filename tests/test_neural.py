@@ -200,6 +200,19 @@ def test_recurrent_encoders_learn():
         assert min(losses) < 0.95 * losses[0]
 
 
+def test_skip_thoughts_keep_what_neighbours_do_not_share():
+    rng = np.random.default_rng(0)
+    things = "bread piano river hammer doctor tennis winter coffee engine garden".split()
+    told = [
+        [f"{name} liked the {thing}." for thing in rng.choice(things, 3)]
+        for name in rng.choice(["Anna", "Boris", "Carmen", "David"], 400)
+    ]
+    encoder = SkipThoughtEncoder(hidden_size=32, learning_rate=0.01, batch_size=32).fit(told)
+    texts = ["Anna liked the piano.", "Boris liked the piano.", "Anna liked the river."]
+    first, same_thing, same_name = encoder.transform(texts)
+    assert first @ same_thing > first @ same_name - 0.2
+
+
 def test_skip_thoughts_remember_the_start_of_a_sentence():
     texts = [
         "The doctor treated the patient before lunch, as he always did in those days.",

@@ -13,6 +13,9 @@ from sklearn_sts._neural.convolution import MaxConvolution
 _UPDATE_BIAS = 3.0
 # Long enough for a few hundred steps to tell likely words from unlikely ones.
 _OUTPUT_LENGTH = 4.0
+# Predicting neighbours rewards only what they share, such as who a story is about. Left to that, a
+# small encoder forgets the rest of a sentence, so its cosines are held near those of the words.
+_DRIFT_WEIGHT = 200.0
 
 
 class PairNetwork(nn.Module):
@@ -143,8 +146,11 @@ class SkipThoughts(nn.Module):
         units = [nn.functional.normalize(state.float(), dim=1) for state in states]
         return _zero_if_empty(torch.cat(units, dim=1), lengths)
 
-    def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
-        """Given consecutive sentences (n, 2, length, d), score each one's words from the other."""
+    def forward(self, words: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        """Given consecutive sentences (n, 2, length, d), score each one's words from the other.
+
+        Also return how far the sentences' cosines lie from those of their summed words.
+        """
         words, lengths = words.flatten(0, 1), lengths.flatten()
         thoughts = torch.cat(self._last_states(words, lengths), dim=1)
         starts = self.start(thoughts).tanh()
@@ -158,4 +164,17 @@ class SkipThoughts(nn.Module):
         topics = self.topic(thoughts.unflatten(0, (-1, 2)).flip(1).flatten(0, 1))
         leanings = topics @ self.output_words.T + self.word_bias
         by_context = states[is_word] @ (self.output_words @ self.output.weight).T
-        return by_context + leanings.repeat_interleave(is_word.sum(dim=1), dim=0)
+        scores = by_context + leanings.repeat_interleave(is_word.sum(dim=1), dim=0)
+        with torch.autocast(words.device.type, enabled=False):
+            return scores, (_cosines(thoughts) - _cosines(words.sum(dim=1))).square().mean()
+
+
+def _cosines(vectors: Tensor) -> Tensor:
+    units = nn.functional.normalize(vectors.float(), dim=1)
+    return units @ units.T
+
+
+class SkipThoughtLoss(nn.Module):
+    def forward(self, output: tuple[Tensor, Tensor], classes: Tensor) -> Tensor:
+        scores, drift = output
+        return nn.functional.cross_entropy(scores, classes) + _DRIFT_WEIGHT * drift

@@ -118,6 +118,8 @@ class SkipThoughtEncoder(RecurrentEncoder):
 
     def _learn(self, texts: Texts, kinds: list[str]) -> None:
         rng = self._start_training()
+        from sklearn_sts._baselines.networks import SkipThoughtLoss
+
         check_scalar(self.n_output_words, "n_output_words", Integral, min_val=2)
         if check_scalar(self.hidden_size, "hidden_size", Integral, min_val=2) % 2:
             raise ValueError(f"hidden_size must be even, got {self.hidden_size}.")
@@ -146,12 +148,13 @@ class SkipThoughtEncoder(RecurrentEncoder):
             return inputs.of(rows), classes[ids[is_target]]
 
         train, valid = self._hold_out(Examples(has_next, batch_of, inputs.lengths), rng)
-        torch = require("torch")
-        frequent = torch.from_numpy(sequences.vectors[by_frequency[: self.n_output_words]])
+        frequent = require("torch").from_numpy(
+            sequences.vectors[by_frequency[: self.n_output_words]]
+        )
         self._train(
             train,
             valid,
-            torch.nn.CrossEntropyLoss,
+            SkipThoughtLoss,
             rng,
             network=lambda: self._make_network().set_output_words(frequent),
         )
