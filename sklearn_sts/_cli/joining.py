@@ -60,7 +60,8 @@ def join(
 
     def keys(frame: Frame, rows: list[Row], compared: list[int], n_others: int) -> Strings:
         equal = frame.text_places(exact, len(exact)) if exact else []
-        return key_rows(*(key_columns(frame, rows, some) for some in (compared, equal)), n_others)
+        columns, blocks = (key_columns(frame, rows, some) for some in (compared, equal))
+        return key_rows(columns, blocks, n_others)
 
     encoder, judge = models.encoder_and_reranker(model, vectors, reranker)
     matches = Matcher(encoder=encoder, reranker=judge, **options).match(

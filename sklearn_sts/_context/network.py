@@ -174,7 +174,8 @@ class Network:
         # In a passage, the many marks would drown its subject.
         fading = np.minimum(self.weights["mark_length"] / np.diff(tokens.offsets)[texts], 1) ** 2
         sizes = sizes[marked] * fading.astype(np.float32)
-        np.add.at(sums, (texts, self.weights["mark_places"][rows[marked]]), sizes)
+        places = self.weights["mark_places"][rows[marked]].astype(np.intp)
+        np.add.at(sums, (texts, places), sizes)
         return sums
 
     def encode(self, tokens: Tokens) -> Floats:

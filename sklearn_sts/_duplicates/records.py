@@ -48,7 +48,8 @@ def merged(links: Pairs, n_records: int, least: float) -> Places:
         ends = np.sort(groups[np.array(links[:2])], axis=0)
         is_open = ends[0] != ends[1]
         numbers, keys = pd.factorize((ends[0] * n_records + ends[1])[is_open])
-        links = Pairs(*np.divmod(keys, n_records), np.bincount(numbers, links.scores[is_open]))
+        sums = np.bincount(numbers, links.scores[is_open])
+        links = Pairs(keys // n_records, keys % n_records, sums)
     while (groups != groups[groups]).any():
         groups = groups[groups]
     return groups

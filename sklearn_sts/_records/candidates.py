@@ -37,7 +37,7 @@ class Pairs(NamedTuple):
     def of(cls, chunks: list["Pairs"]) -> "Pairs":
         return cls(*map(np.concatenate, zip(*chunks, strict=True)))
 
-    def where(self, chosen: NDArray[Any]) -> "Pairs":
+    def where(self, chosen: NDArray[Any] | slice) -> "Pairs":
         return Pairs(*(field[chosen] for field in self))
 
     def best(self, k: int) -> "Pairs":

@@ -28,11 +28,8 @@ _DAY_ZERO = np.datetime64("0000-12-31")
 def _as_text(cell: Any) -> str:
     if isinstance(cell, float | np.floating):
         # pandas reads 1998 as 1998.0 if its column has gaps, and a float32 1.1 as 1.100000023.
-        is_short = (
-            len(str(float(cell))) > 15
-            and abs(cell) < 1e7
-            and float(np.float32(cell)) == float(cell)
-        )
+        value = float(cell)
+        is_short = len(str(value)) > 15 and abs(value) < 1e7 and float(np.float32(value)) == value
         return np.format_float_positional(np.float32(cell) if is_short else cell, trim="-")
     return str(cell).removesuffix(" 00:00:00" if isinstance(cell, datetime.datetime) else "")
 

@@ -161,7 +161,7 @@ def compared(
     if is_within:
         ends = np.sort(pairs[:2], axis=0)
         once = np.unique(ends[0] * records.n_right + ends[1], return_index=True)[1]
-        pairs = Pairs(*ends, pairs.scores).where(once)
+        pairs = Pairs(ends[0], ends[1], pairs.scores).where(once)
     chunks = spans(0, len(pairs.firsts), _PAIRS_PER_CHUNK) or [slice(0)]
     return pairs, np.vstack(map_chunks(lambda chunk: evidence.of(pairs.where(chunk)), chunks))
 

@@ -68,7 +68,8 @@ class Evidence:
         texts = [column.letters[column.cells] for column in records.columns if column.kind == TEXT]
         self._letters = sum(texts[1:], texts[0]) if texts else None
         seen = [_Comparison(column, sample, self._letters) for column in records.columns]
-        alike = sum(one.shared for one in seen) / (sum(one.total for one in seen) + 1e-12)
+        shared, total = np.sum([(one.shared, one.total) for one in seen], axis=0, dtype=float)
+        alike = shared / (total + 1e-12)
         # A pair is sure if it is close, and in a join, clearly closer than the record's next.
         order = np.lexsort((sample.seconds, -alike, sample.firsts))
         is_best, alike = np.diff(sample.firsts[order], prepend=-1) != 0, alike[order]
@@ -98,13 +99,15 @@ class Evidence:
             likeness, is_seen = seen.likeness, seen.total > 0
             offsets = np.append(0, np.cumsum(np.bincount(seen.owners, minlength=2 * n_pairs)))
             # Sum the traits of the words that are missed, of those nearly matched, and of the rest.
-            for sums, shares in zip(
+            for summed, shares in zip(
                 words,
                 ((1 - likeness) ** 2, (likeness > 0.5) & (likeness < 1), likeness**2),
                 strict=True,
             ):
                 entries = (shares * weight).astype(np.float32), seen.places, offsets
-                sums += sparse.csr_array(entries, (2 * n_pairs, len(column.words))) @ habits.traits
+                summed += (
+                    sparse.csr_array(entries, (2 * n_pairs, len(column.words))) @ habits.traits
+                )
             weight *= np.sqrt(column.mean_weight)
             filled += weight * (column.sizes[sides] > 0)
             weights[at], alike[at], spelling[at] = weight * is_seen, seen.alike, seen.alike
@@ -157,7 +160,5 @@ class Evidence:
             [[column.kind == kind for column in columns] for kind in KINDS], np.float32
         )
         sums += [heavy.sum(axis=0), *kinds @ apart, *kinds @ nats]
-        sums = np.concatenate(
-            [np.stack(sums, axis=1), *missed, near, shared], axis=1, dtype=np.float32
-        )
-        return np.hstack([np.stack(facts, axis=1, dtype=np.float32), np.log1p(sums)])
+        amounts = np.hstack([np.stack(sums, axis=1), *missed, near, shared], dtype=np.float32)
+        return np.hstack([np.stack(facts, axis=1, dtype=np.float32), np.log1p(amounts)])

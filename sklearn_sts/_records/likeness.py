@@ -91,7 +91,8 @@ def match_words(column: Column, records: Places, letters: Strings) -> tuple[Plac
     times = np.array(
         [np.bincount(side, minlength=len(distinct)) for side in np.split(keys, [half])]
     )
-    likeness = times.all(axis=0)[keys].astype(float)
+    is_in_both = (times.min(axis=0) > 0)[keys]
+    likeness = is_in_both.astype(float)
 
     rest = np.flatnonzero(likeness == 0)
     counts = np.bincount(owners[rest], minlength=len(records))
@@ -119,6 +120,6 @@ def match_words(column: Column, records: Places, letters: Strings) -> tuple[Plac
     likeness[rest] = np.maximum(likeness[rest], _WITHIN * np.clip(explained, is_found, 1))
     # In a short name, a word is matched only once: "Johnson & Johnson" is no "Johnson Controls".
     is_short = column.sizes[records].reshape(2, -1).max(axis=0)[owners % n_pairs] <= _SHORT_NAME
-    is_repeated = (np.ptp(times, axis=0) > 0)[keys] & times.all(axis=0)[keys] & is_short
+    is_repeated = (np.ptp(times, axis=0) > 0)[keys] & is_in_both & is_short
     likeness[is_repeated & pd.Index(owners * n_words + words).duplicated()] = 0
     return owners, places, likeness

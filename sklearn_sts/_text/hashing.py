@@ -4,7 +4,7 @@ Vectors for unknown words are derived from these hashes, so saved models depend 
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,8 +49,8 @@ def scramble(state: np.uint64) -> np.uint64:
 
 
 @subroutine
-def combine(first: np.uint64, second: np.uint64) -> np.uint64:
-    """Hash two words in order."""
+def combine(first: Any, second: Any) -> Any:
+    """Hash two words in order, given their hashes or two arrays of those."""
     return scramble(first) + second
 
 
