@@ -243,3 +243,12 @@ def test_made_up_people(large_frame, monkeypatch):
     [rows] = PEOPLE["frames"]("group", 1500)
     (_, n_wrong), (n_missed, n_right) = pair_confusion_matrix(rows.index, PEOPLE["ours"](rows))
     assert n_right > 10 * max(n_wrong, n_missed / 2)
+
+
+def test_a_frame_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr("sklearn_sts._records.cells.MAX_ROWS", 2)
+    frame = pd.DataFrame({"name": ["Ann Lee", "Bo Park", "Cy Dunn"], "town": "Bath"})
+    with pytest.raises(ValueError, match="may have 2 rows, and one has 3"):
+        fuzzy_join(frame[:1], frame, "name")
+    with pytest.raises(ValueError, match="may have 2 rows, and one has 3"):
+        find_duplicates(frame, strict=False)

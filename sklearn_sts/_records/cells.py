@@ -15,6 +15,8 @@ Strings: TypeAlias = NDArray[np.object_]
 
 TEXT, CODE, NUMBER = "text", "code", "number"
 KINDS = TEXT, CODE, NUMBER, DATE
+# The index of candidates numbers the records of both frames in 26 bits.
+MAX_ROWS = 30_000_000
 # A column is of a kind if this share of its cells is. The rest may be "n/a" or the like.
 _SHARE_OF_KIND = 0.8
 # A code, such as a phone number, a postcode or an e-mail address, holds no word by itself.
@@ -50,6 +52,8 @@ def as_strings(column: Any, name: str) -> Strings:
 
 def as_rows(columns: Sequence[Strings], exact: Sequence[Strings] = ()) -> Strings:
     """Put columns side by side, after the name of each row's block: blank if `exact` has a gap."""
+    if len(columns[0]) > MAX_ROWS:
+        raise ValueError(f"A frame may have {MAX_ROWS:,} rows, and one has {len(columns[0]):,}.")
     blocks = np.full(len(columns[0]), "=", object)
     for cells in exact:
         blocks = np.where((blocks == "") | (cells == ""), "", blocks + "\1" + cells)
