@@ -168,5 +168,5 @@ def test_join_equals_that_of_one_process(options, monkeypatch):
     on = ["first_name", "surname", "postcode"]
     found = partitioned.fuzzy_join(frame, right, on, **options).compute(scheduler="sync")
     expected = fuzzy_join(left, right, on, **options)
-    assert 100 < expected["id"].count() < len(expected)
+    assert 100 < (expected["match_score"] >= 0.5).sum() < len(expected)
     pd.testing.assert_frame_equal(found, expected, check_dtype=False, atol=1e-5)
