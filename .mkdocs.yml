@@ -4,27 +4,12 @@ site_dir: site
 theme: readthedocs
 nav:
   - index.md
-  - choosing.md
-  - encoders.md
-  - pretrained.md
-  - supervised.md
-  - neural.md
-  - fine-tuning.md
-  - story-cloze.md
-  - search.md
-  - matching.md
-  - command.md
-  - data.md
-  - plots.md
-  - saving.md
-  - starting.md
-  - scaling.md
-  - extending.md
-  - results.md
-  - published-tables.md
-  - speed.md
-  - model-card.md
-  - limits.md
+  - recipes.md
+  - Jobs: [search.md, matching.md, supervised.md, command.md, data.md]
+  - Models: [choosing.md, encoders.md, pretrained.md, fine-tuning.md, extending.md, plots.md]
+  - Running it: [saving.md, starting.md, scaling.md, limits.md]
+  - Figures: [results.md, speed.md, model-card.md]
+  - Baselines: [neural.md, story-cloze.md, published-tables.md]
   - api.md
   - contributing.md
   - changelog.md

@@ -4,7 +4,7 @@
     python examples/compare_models.py my.joblib --test     # One model, on the test rows.
 
 A model is a name from the table below, a joblib file, or a sentence-transformers name. Each
-cell is a measure times 100; docs/results.md says which.
+cell is a measure times 100; examples/README.md says which.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Measures on real data for everyday jobs. docs/results.md gives the folder's layout and sources.
+"""Measures on real data for everyday jobs. README.md here gives the folder's layout and sources.
 
 Each measure takes a function from pairs of texts to scores, and a split: "valid" or "test".
 """

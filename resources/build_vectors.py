@@ -1,6 +1,6 @@
 """Build the built-in vectors: ``python -m resources.build_vectors TRAINING CASES``.
 
-docs/model-card.md lists what it needs. It prints results on the development pairs only.
+resources/README.md lists what it needs. It prints results on the development pairs only.
 """
 
 import numpy as np

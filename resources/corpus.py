@@ -1,6 +1,6 @@
 """The openly licensed text that the built-in vectors are distilled on.
 
-Sources and licences are listed in docs/model-card.md.
+Sources and licences are listed in NOTICE.
 """
 
 import gzip

@@ -134,6 +134,6 @@ def read_training_set(folder: Path, case_folder: Path) -> TrainingSet:
 def build_parser(description: str) -> argparse.ArgumentParser:
     """Return a parser of the two arguments of `read_training_set`."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("folder", type=Path, help="training text; see docs/model-card.md")
+    parser.add_argument("folder", type=Path, help="training text; see resources/README.md")
     parser.add_argument("cases", type=Path, help="a folder of .tsv test cases, not to be learned")
     return parser

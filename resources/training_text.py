@@ -1,4 +1,4 @@
-"""Reading a folder of training text, in the layout that docs/model-card.md describes."""
+"""Reading a folder of training text, in the layout that resources/README.md describes."""
 
 import gzip
 import random
