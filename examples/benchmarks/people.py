@@ -2,7 +2,7 @@
 
 Each job runs in a process of its own, on as many threads as OMP_NUM_THREADS allows. The built-in
 networks were not fitted on these people, but they served to check them.
-It needs Linux, and the dev extra.
+It needs Linux, the dev extra and an otherwise idle machine.
 """
 
 import argparse
@@ -202,10 +202,10 @@ def run(who: str, job: str, n_rows: int) -> str:
     results = splink if who == "splink" else lambda *sides: iter([ours(*sides)])
     next(results(*frames(job, 10_000)))
     sides = frames(job, n_rows)
-    start, found = time.process_time(), results(*sides)
+    start, found = time.perf_counter(), results(*sides)
     first = next(found)
     seconds, kilobytes = (
-        time.process_time() - start,
+        time.perf_counter() - start,
         resource.getrusage(resource.RUSAGE_SELF).ru_maxrss,
     )
     best = max(f1(sides, some) for some in [first, *found])
@@ -221,9 +221,7 @@ if __name__ == "__main__":
     parser.add_argument("--group", type=int, nargs="*", default=[1_000_000], metavar="ROWS")
     parser.add_argument("--who", nargs="+", default=["ours", "splink"], choices=["ours", "splink"])
     arguments = vars(parser.parse_args())
-    print(
-        "| Job | Library | CPU seconds | Peak MB | F1 | True pairs compared |\n" + "|---" * 6 + "|"
-    )
+    print("| Job | Library | Seconds | Peak MB | F1 | True pairs compared |\n" + "|---" * 6 + "|")
     with ProcessPoolExecutor(
         1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
     ) as pool:
