@@ -157,21 +157,33 @@ def entailment_ranker(stories: np.ndarray) -> TransformerClozeClassifier:
     return TransformerClozeClassifier(max_epochs=0).fit(items, np.zeros(len(items), int))
 
 
+def with_mood(vectors: Splits, sif: Splits, sentiment: Splits) -> Splits:
+    mood = estimate_mood(vectors.beside(sif), sentiment.train)
+    return vectors.beside(mood.map(lambda part: MOOD_WEIGHT * part))
+
+
+def published_row(report: Report, name: str, vectors: Splits) -> None:
+    """Train the published network at its settings, and print the mean of three seeds."""
+    accuracies = []
+    for seed in range(3):
+        model = RNNClozeClassifier(**PUBLISHED_SETTINGS, random_state=seed)
+        model.fit(vectors.train, X_val=vectors.valid, y_val=report.answers[0])
+        accuracies.append(list(map(model.score, vectors[1:], report.answers)))
+    cells = [f"{np.mean(split):.3f} (± {np.std(split):.3f})" for split in np.transpose(accuracies)]
+    print_row(f"Published network and settings, {name}", *cells, "0.682 / 0.665")
+
+
 def go_further(report: Report, texts: Splits, sif: Splits, context: Splits) -> None:
     few = texts._replace(train=texts.train[:STORIES_FOR_SENTIMENT])
     sentiment = encode(PretrainedEncoder(SENTIMENT_MODEL, cache_dir=CACHE), few).map(unit)
+    minilm = encode(PretrainedEncoder(cache_dir=CACHE), texts)
+    stand_in = with_mood(minilm, sif, sentiment).map(lambda part: 2 * part)
+    published_row(report, "MiniLM + mood (stand-in)", stand_in)
     cheap = context.beside(sif)
-    with_mood = context.beside(
-        estimate_mood(cheap, sentiment.train).map(lambda mood: MOOD_WEIGHT * mood)
-    )
-    report.fit(
-        "Published network and settings for 10 epochs, `ContextEncoder` + mood (stand-in)",
-        RNNClozeClassifier(**PUBLISHED_SETTINGS | {"max_epochs": 10}),
-        with_mood.map(lambda part: 2 * part),
-        "0.682 / 0.665",
-    )
     main = report.fit(
-        "RNN, `ContextEncoder` + mood", RNNClozeClassifier(hidden_size=128), with_mood
+        "RNN, `ContextEncoder` + mood",
+        RNNClozeClassifier(hidden_size=128),
+        with_mood(context, sif, sentiment),
     )
     other = report.fit(
         "RNN, DistilBERT SST-2 on 3,000 stories",
@@ -253,16 +265,12 @@ def main() -> None:
             f"`make_pipeline({encoder}, RNNClozeClassifier())`, no labels at all",
             map(pipeline.decision_function, texts[1:]),
         )
-    name = "Published network and settings, published skip-thoughts"
+    name = "published skip-thoughts"
     if arguments.skip_thoughts:
-        report.fit(
-            name,
-            RNNClozeClassifier(**PUBLISHED_SETTINGS),
-            vectors["published skip-thoughts"],
-            "0.682 / 0.665",
-        )
+        published_row(report, name, vectors[name])
     else:
-        print_row(name, NOT_MEASURED, NOT_MEASURED, "0.682 / 0.665")
+        cells = NOT_MEASURED, NOT_MEASURED, "0.682 / 0.665"
+        print_row(f"Published network and settings, {name}", *cells)
     if not arguments.quick:
         go_further(report, texts, sif, vectors[CONTEXT])
     search_grid(sif, valid.target)
