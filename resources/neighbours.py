@@ -18,12 +18,12 @@ SHARES = {"few words shared": 1, "many words shared": 0.4, "loosely related": 0.
 
 
 def _neighbour_pairs(texts: list[str], n_queries: int) -> list[Row]:
-    vectors = torch.tensor(teacher_vectors(TEACHER, texts)).bfloat16()
+    vectors = torch.tensor(teacher_vectors(TEACHER, texts)).float()
     words = CountVectorizer(binary=True, dtype=np.float32).fit_transform(texts)
     sizes, rng, rows = np.maximum(words.sum(axis=1).A1, 1), np.random.default_rng(0), []
     for span in spans(0, min(n_queries, len(texts)), 256):
         queries = np.arange(span.start, span.stop)
-        cosines = (vectors[span] @ vectors.T).float()
+        cosines = vectors[span] @ vectors.T
         cosines[queries - span.start, queries] = -1
         near_cosines, near = (values.numpy() for values in cosines.topk(N_NEAR))
         shared = words[queries.repeat(N_NEAR)].multiply(words[near.ravel()]).sum(axis=1).A1

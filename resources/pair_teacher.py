@@ -6,6 +6,7 @@ import numpy as np
 
 from examples.common import words_of
 from resources.cache import stored, stored_by_row
+from resources.teachers import in_8_bits
 from sklearn_sts import TransformerRegressor, datasets
 
 BASE, REVISION = "cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24"
@@ -28,8 +29,9 @@ def _inputs() -> list:
 def _teacher() -> TransformerRegressor:
     model = TransformerRegressor(BASE, revision=REVISION)
     fitted = stored("pair-teacher", _inputs(), lambda: model.fit(*rated_pairs()))
-    # One order in bfloat16 is several times as fast, and the student averages the noise out.
-    return fitted.set_params(directional=True, precision="bfloat16", truncate=True, verbose=False)
+    in_8_bits(fitted._network)
+    # One order takes half the time, and the student averages the difference out.
+    return fitted.set_params(directional=True, truncate=True, verbose=False)
 
 
 def teacher_scores(pairs: list[tuple[str, str]]) -> np.ndarray:

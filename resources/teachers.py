@@ -28,6 +28,11 @@ def revisions_of(*teachers: Teacher) -> dict[str, str]:
     return {name: REVISIONS[name] for teacher in teachers for name in teacher}
 
 
+def in_8_bits(model: torch.nn.Module) -> torch.nn.Module:
+    """Change `model` to 8-bit weights. They nearly halve the time, and their noise averages out."""
+    return quantize_dynamic(model, {torch.nn.Linear: per_channel_dynamic_qconfig}, inplace=True)
+
+
 @functools.lru_cache(maxsize=1)
 def _load(*shares: tuple[str, float]) -> tuple[AutoTokenizer, torch.nn.Module]:
     torch.set_num_threads(1)
@@ -38,8 +43,7 @@ def _load(*shares: tuple[str, float]) -> tuple[AutoTokenizer, torch.nn.Module]:
         )
     name = shares[0][0]
     tokenizer = AutoTokenizer.from_pretrained(name, revision=REVISIONS[name])
-    # 8-bit weights nearly halve the time, and their noise averages out.
-    return tokenizer, quantize_dynamic(models[0], {torch.nn.Linear: per_channel_dynamic_qconfig})
+    return tokenizer, in_8_bits(models[0])
 
 
 def _mean_pooled(teacher: Teacher, texts: list[str]) -> np.ndarray:
