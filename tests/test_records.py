@@ -18,6 +18,7 @@ from sklearn_sts import find_duplicates, fuzzy_join
 from sklearn_sts._duplicates.records import merged
 from sklearn_sts._records import candidates, confidence
 from sklearn_sts._records.candidates import Pairs
+from sklearn_sts._records.confidence import log_odds
 
 PEOPLE = runpy.run_path(str(ROOT / "examples" / "benchmarks" / "people.py"))
 both = pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
@@ -252,3 +253,10 @@ def test_a_frame_past_the_limit_is_refused(monkeypatch):
         fuzzy_join(frame[:1], frame, "name")
     with pytest.raises(ValueError, match="may have 2 rows, and one has 3"):
         find_duplicates(frame, strict=False)
+
+
+@pytest.mark.parametrize("n_pairs", [3, 7, 2051])
+def test_equal_evidence_ties_wherever_it_stands_in_a_batch(n_pairs, rng):
+    for facts in rng.random((20, 1, 72), dtype=np.float32):
+        scores = log_odds("record.pair", facts.repeat(n_pairs, axis=0))
+        assert (scores == log_odds("record.pair", facts)).all()

@@ -47,10 +47,9 @@ def log_odds(network: str, *facts: NDArray[np.float32], weights: Any = None) -> 
     )
 
     def score(rows: slice) -> Any:
-        return (
-            np.maximum(np.hstack([some[rows] for some in facts]) @ first + bias, 0) @ second
-            + offset
-        )
+        # In single precision, a pair's place in the batch would round its score, and so break ties.
+        hidden = np.hstack([some[rows] for some in facts], dtype=float) @ first + bias
+        return (np.maximum(hidden, 0) @ second + offset).astype(np.float32)
 
     return np.hstack(map_chunks(score, spans(0, len(facts[0]), 2048) or [slice(0)], uses_blas=True))
 
