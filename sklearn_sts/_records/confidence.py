@@ -77,14 +77,12 @@ class Claims(NamedTuple):
 
     def rivals(self, strongest: "Claims", floor: float) -> list[NDArray[Any]]:
         """Return the score of each claim's best rival, and that of the third claim."""
-        firsts = strongest.records.searchsorted(self.records)
+        counts = np.bincount(strongest.records)
+        firsts, counts = (np.cumsum(counts) - counts)[self.records], counts[self.records]
+        scores = strongest.scores.clip(floor)
         best, second, third = (
-            np.where(
-                np.append(strongest.records, [-1, -1])[at] == self.records,
-                strongest.scores.take(at, mode="clip"),
-                floor,
-            ).clip(floor)
-            for at in (firsts, firsts + 1, firsts + 2)
+            np.where(rank < counts, scores.take(firsts + rank, mode="clip"), floor)
+            for rank in range(3)
         )
         return [np.where(strongest.forms[firsts] == self.forms, second, best), third]
 
@@ -103,15 +101,19 @@ class Candidates(NamedTuple):
 
     def in_context(self, is_within: bool, claims: Claims | None = None) -> NDArray[np.float32]:
         """Return each pair's log-odds, and its lead over its rivals on either side."""
-        context = [self.pairs.scores]
-        for fact, floor in ((None, HOPELESS), (SHARED, 0)):
+
+        def leads(fact: int | None) -> list[NDArray[Any]]:
             own, other = self.claims(0, fact), self.claims(1, fact)
-            if is_within:  # Each record is on both sides, and neither side comes first.
-                strongest = own.strongest(other)
-                rivals = np.sort([own.rivals(strongest, floor), other.rivals(strongest, floor)], 0)
-                context += [own.scores - rival for side in rivals for rival in side]
-            else:
-                context += [own.scores - rival for rival in own.rivals(own.strongest(), floor)]
+            floor = HOPELESS if fact is None else 0
+            if not is_within:
+                return [own.scores - rival for rival in own.rivals(own.strongest(), floor)]
+            strongest = own.strongest(other)  # Each record is on both sides; neither comes first.
+            both = own.rivals(strongest, floor), other.rivals(strongest, floor)
+            return [*(own.scores - np.minimum(*both)), *(own.scores - np.maximum(*both))]
+
+        is_large = len(self.facts) > _PAIRS_PER_CHUNK
+        by_odds, by_words = map_chunks(leads, [None, SHARED], parallel=is_large)
+        context = [self.pairs.scores, *by_odds, *by_words]
         if not is_within:
             other = self.claims()
             context += [
@@ -144,7 +146,7 @@ def compared(
 ) -> tuple[Pairs, NDArray[np.float32]]:
     """Return candidates and their facts: for the left records, or if there are none, the right."""
     is_within = len(records.sample) == 0
-    asked = np.unique(records.right if is_within else records.left)
+    asked = np.flatnonzero(np.bincount(records.right if is_within else records.left))
     sample = asked[:: 1 + len(asked) // N_SAMPLED] if is_within else np.unique(records.sample)
     seen, floor = index.find(sample, 3, is_within=is_within), 0
     evidence = Evidence(records, seen, is_within)
@@ -161,8 +163,11 @@ def compared(
         ends = np.sort(pairs[:2], axis=0)
         once = np.unique(ends[0] * records.n_right + ends[1], return_index=True)[1]
         pairs = Pairs(ends[0], ends[1], pairs.scores).where(once)
-    chunks = spans(0, len(pairs.firsts), _PAIRS_PER_CHUNK) or [slice(0)]
-    return pairs, np.vstack(map_chunks(lambda chunk: evidence.of(pairs.where(chunk)), chunks))
+    # The facts are the largest array of the job, so the chunks are written in place.
+    facts = np.empty((len(pairs.firsts), evidence.of(pairs.where(slice(0))).shape[1]), np.float32)
+    chunks = spans(0, len(facts), _PAIRS_PER_CHUNK) or [slice(0)]
+    map_chunks(lambda chunk: np.copyto(facts[chunk], evidence.of(pairs.where(chunk))), chunks)
+    return pairs, facts
 
 
 def find_candidates(records: Records, index: KeyIndex) -> Candidates:
