@@ -51,7 +51,7 @@ def similarity(a: Any, b: Any, *, model: StrPath = "builtin") -> float | NDArray
         Two texts; two sequences of equal length, compared by position; or one text and a
         sequence.
     model : str or path, default="builtin"
-        "builtin" works offline. "minilm" knows more paraphrases, and is slower; it downloads
+        "builtin" works offline. "minilm" reads with a transformer, and is slower; it downloads
         90 MB once, and needs the ``pretrained`` extra. Any other name or folder is a cross-encoder,
         which needs the ``transformers`` extra. Its output is put on the same scale, and one that
         measures something else, such as a reranker, is refused.
