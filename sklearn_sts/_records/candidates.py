@@ -14,6 +14,7 @@ from sklearn_sts._records.records import Column, Records, run_together
 from sklearn_sts._text.folding import Places
 from sklearn_sts._text.hashing import Hashes, combine, hash_words
 from sklearn_sts._text.names import listed_forms
+from sklearn_sts._vectors.lookup import offsets_of
 
 # A key that more records hold is not followed, so that time grows in step with the rows. A small
 # frame can afford more: up to so many holders times records.
@@ -135,7 +136,7 @@ class KeyIndex:
         )
         # A record that is on both sides needs its own keys; within one frame, they lead nowhere.
         is_kept = (counts > 0) & (counts <= most) & (sizes > (len(records.sample) == 0))
-        holders, offsets = holders[is_kept.repeat(sizes)], np.append(0, np.cumsum(sizes[is_kept]))
+        holders, offsets = holders[is_kept.repeat(sizes)], offsets_of(sizes[is_kept])
         # A product of these two is the share of their keys' weight that two records have in common.
         scales = totals[holders].astype(np.float32) ** -0.5
         by_key = sparse.csr_array(

@@ -23,6 +23,7 @@ from sklearn_sts._records.evidence import ADDED, ALIKE, FEW, REPLACED, SCANT, SH
 from sklearn_sts._records.likeness import ROUNDED
 from sklearn_sts._records.records import Records
 from sklearn_sts._text.hashing import Hashes, combine
+from sklearn_sts._vectors.lookup import offsets_of
 
 NETWORKS = BUNDLED / "matching.safetensors"
 # The least confidence of a match by default, and the log-odds below which a pair is no rival.
@@ -78,7 +79,7 @@ class Claims(NamedTuple):
     def rivals(self, strongest: "Claims", floor: float) -> list[NDArray[Any]]:
         """Return the score of each claim's best rival, and that of the third claim."""
         counts = np.bincount(strongest.records)
-        firsts, counts = (np.cumsum(counts) - counts)[self.records], counts[self.records]
+        firsts, counts = offsets_of(counts)[self.records], counts[self.records]
         scores = strongest.scores.clip(floor)
         best, second, third = (
             np.where(rank < counts, scores.take(firsts + rank, mode="clip"), floor)

@@ -10,6 +10,7 @@ from sklearn_sts._records.candidates import Pairs
 from sklearn_sts._records.cells import CODE, KINDS, TEXT
 from sklearn_sts._records.likeness import match_words, spelt_alike
 from sklearn_sts._records.records import Column, Records
+from sklearn_sts._vectors.lookup import offsets_of
 
 # The levels at which two cells agree, and how often each is expected between true partners.
 # That belief counts as much as a few pairs of the frames' own.
@@ -97,7 +98,7 @@ class Evidence:
         for at, (column, habits) in enumerate(zip(columns, self._habits, strict=True)):
             seen, weight = _Comparison(column, pairs, self._letters), habits.reliability / best
             likeness, is_seen = seen.likeness, seen.total > 0
-            offsets = np.append(0, np.cumsum(np.bincount(seen.owners, minlength=2 * n_pairs)))
+            offsets = offsets_of(np.bincount(seen.owners, minlength=2 * n_pairs))
             # Sum the traits of the words that are missed, of those nearly matched, and of the rest.
             for summed, shares in zip(
                 words,

@@ -13,6 +13,7 @@ from sklearn_sts._records.cells import CODE, NUMBER, TEXT, Strings
 from sklearn_sts._records.records import Column, run_together
 from sklearn_sts._text import names
 from sklearn_sts._text.folding import Places, ranges
+from sklearn_sts._vectors.lookup import offsets_of
 
 _BY_WAY = np.zeros(names.SAME + 1)
 _BY_WAY[[names.INITIAL, names.START, names.ABBREVIATION]] = 0.55, 0.65, 0.8
@@ -96,7 +97,7 @@ def match_words(column: Column, records: Places, letters: Strings) -> tuple[Plac
 
     rest = np.flatnonzero(likeness == 0)
     counts = np.bincount(owners[rest], minlength=len(records))
-    starts, counts = np.cumsum(counts) - counts, np.minimum(counts, _MOST_UNMATCHED)
+    starts, counts = offsets_of(counts)[:-1], np.minimum(counts, _MOST_UNMATCHED)
     asked = rest[ranges(starts[:n_pairs], (starts + counts)[:n_pairs])]
     others = owners[asked] + n_pairs
     firsts = asked.repeat(counts[others])

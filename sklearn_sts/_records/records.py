@@ -14,6 +14,7 @@ from sklearn_sts._text.folding import Places, ranges
 from sklearn_sts._text.hashing import combine, hash_in_order, hash_words
 from sklearn_sts._text.names import listed_forms, name_words
 from sklearn_sts._text.terms import FUNCTION_TERMS
+from sklearn_sts._vectors.lookup import offsets_of
 from sklearn_sts._vectors.word_vectors import WordVectors
 
 # People put these in a name or leave them out, as they please.
@@ -106,7 +107,7 @@ class Column:
     def _read_values(self, examples: list[str]) -> None:
         self.letters, values = read_values(self.texts.tolist(), self.kind, examples)
         is_filled = self.letters != ""
-        self.offsets = np.append(0, np.cumsum(is_filled))
+        self.offsets = offsets_of(is_filled)
         self.words, self.vocabulary = pd.factorize(self.letters[is_filled])
         self.lengths, self.values = self._each(len, int), np.empty(len(self.vocabulary))
         self.values[self.words] = values[is_filled]
