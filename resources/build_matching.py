@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
-from sklearn.preprocessing import StandardScaler
 
 from resources.evaluation_sets import ScoredTexts
 from resources.made_up_records import Maker, Row, Sources
@@ -30,6 +29,7 @@ TABLES = {
 MOST_LEFT_ROWS, FEWEST_PAIRS, MOST_PAIRS = 300, 200, 15_000
 # Hidden units, in each of several networks whose log-odds are averaged.
 N_UNITS, N_NETWORKS = 24, 3
+LEAST_SPREAD = 1e-4
 
 
 def as_rows(rows: list[Row]) -> np.ndarray:
@@ -76,7 +76,10 @@ def evened(is_right: np.ndarray) -> np.ndarray:
 
 def fitted(name: str, facts: np.ndarray, is_right: np.ndarray) -> dict[str, np.ndarray]:
     """Return the weights of several networks as those of one, with the scaling folded in."""
-    scaler, networks = StandardScaler().fit(facts), []
+    # A fact that is constant but for rounding would otherwise be scaled up by millions.
+    means, scales = facts.mean(axis=0, dtype=float), facts.std(axis=0, dtype=float)
+    scales[scales < LEAST_SPREAD] = 1
+    scaled, networks = ((facts - means) / scales).astype(np.float32), []
     for seed in range(N_NETWORKS):
         network = MLPClassifier(
             N_UNITS,
@@ -86,9 +89,9 @@ def fitted(name: str, facts: np.ndarray, is_right: np.ndarray) -> dict[str, np.n
             max_iter=10,
             random_state=seed,
         )
-        networks.append(network.fit(scaler.transform(facts), is_right))
-    first = np.hstack([network.coefs_[0] for network in networks]) / scaler.scale_[:, None]
-    bias = np.hstack([network.intercepts_[0] for network in networks]) - scaler.mean_ @ first
+        networks.append(network.fit(scaled, is_right))
+    first = np.hstack([network.coefs_[0] for network in networks]) / scales[:, None]
+    bias = np.hstack([network.intercepts_[0] for network in networks]) - means @ first
     second = np.hstack([network.coefs_[1][:, 0] for network in networks]) / N_NETWORKS
     offset = np.mean([network.intercepts_[1] for network in networks], axis=0)
     layers = enumerate([first, bias, second, offset])

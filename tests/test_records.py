@@ -260,3 +260,12 @@ def test_equal_evidence_ties_wherever_it_stands_in_a_batch(n_pairs, rng):
     for facts in rng.random((20, 1, 72), dtype=np.float32):
         scores = log_odds("record.pair", facts.repeat(n_pairs, axis=0))
         assert (scores == log_odds("record.pair", facts)).all()
+
+
+@pytest.mark.parametrize("keys", ["name", "record"])
+@pytest.mark.parametrize(("job", "n_facts"), [("pair", 72), ("join", 85), ("group", 89)])
+def test_rounding_a_fact_hardly_moves_the_odds(keys, job, n_facts):
+    facts = np.ones((n_facts, n_facts), np.float32)
+    moved = facts - 1e-6 * np.eye(n_facts, dtype=np.float32)
+    network = f"{keys}.{job}"
+    assert log_odds(network, moved) == pytest.approx(log_odds(network, facts), abs=1e-3)
