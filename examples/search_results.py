@@ -118,6 +118,7 @@ def print_shares(job: str, shares: list[float]) -> None:
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--test", action="store_true", help="score the test rows")
 parser.add_argument("--multilingual", metavar="MODEL", help="also try this Hub model as encoder")
+parser.add_argument("--cases", help="also score a tab-separated file of query, right and wrong")
 arguments = parser.parse_args()
 split = "test" if arguments.test else "valid"
 rankers = [ours, bm25, characters]
@@ -144,6 +145,10 @@ by_language = {
 for language, shares in by_language.items():
     print_shares(f"Partner sentence, top 1, {language}", shares)
 print_shares("Partner sentence, mean of languages", np.mean(list(by_language.values()), axis=0))
+if arguments.cases:
+    cases = pd.read_csv(arguments.cases, sep="\t", dtype=str, keep_default_na=False).itertuples()
+    wins = [ours([case.query], [case.wrong, case.right])[0, 0] == 1 for case in cases]
+    print_shares("Cases, the right text before the wrong one", [np.mean(wins)])
 if arguments.multilingual:
     for name, shares in across_languages(split, arguments.multilingual).items():
         print_shares(f"Partner in the other of two languages, {name}", shares)
